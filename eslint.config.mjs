@@ -1,0 +1,56 @@
+import js from '@eslint/js';
+import nx from '@nx/eslint-plugin';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+const layers = (...names) => names.map((name) => `layer:${name}`);
+const formats = ['plain', 'registry', 'helm'];
+
+// The first isolation layer: an app can reach its own format only, and no format can reach the status writer.
+const allowedImports = {
+  'layer:api': [],
+  'layer:kube': [],
+  'layer:core': layers('api', 'kube'),
+  'layer:engine': layers('kube'),
+  'layer:provisioner': layers('api', 'kube', 'core', 'engine'),
+  'layer:local-cluster': layers('api', 'kube'),
+  ...Object.fromEntries(formats.map((name) => [`layer:format-${name}`, layers('api', 'kube', 'core')])),
+  ...Object.fromEntries(formats.map((name) => [`app:${name}`, layers('api', 'provisioner', `format-${name}`)])),
+  'app:cli': layers('*'),
+  example: layers('api', 'kube', 'core', 'provisioner'),
+  tools: ['*'],
+};
+
+const depConstraints = Object.entries(allowedImports).map(([sourceTag, onlyDependOnLibsWithTags]) => ({
+  sourceTag,
+  onlyDependOnLibsWithTags,
+  bannedExternalImports: sourceTag === 'layer:kube' ? [] : ['@kubernetes/client-node'],
+}));
+
+export default [
+  { ignores: ['**/dist', '.nx'] },
+  js.configs.recommended,
+  ...tseslint.configs.strict,
+  {
+    languageOptions: { globals: globals.node },
+    plugins: { '@nx': nx },
+    rules: {
+      '@nx/enforce-module-boundaries': ['error', { depConstraints }],
+      '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
+      '@typescript-eslint/no-dynamic-delete': 'off',
+      eqeqeq: ['error', 'always', { null: 'ignore' }],
+    },
+  },
+  {
+    files: ['**/*.ts'],
+    ignores: ['**/*.test.ts'],
+    languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
+    rules: {
+      '@typescript-eslint/await-thenable': 'error',
+      '@typescript-eslint/consistent-type-imports': 'error',
+      '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      '@typescript-eslint/no-floating-promises': 'error',
+      '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+];
