@@ -1,0 +1,447 @@
+# Generated from packages/api by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: bundledeployments.core.rukpak.io
+spec:
+  group: core.rukpak.io
+  scope: Cluster
+  names:
+    kind: BundleDeployment
+    listKind: BundleDeploymentList
+    plural: bundledeployments
+    singular: bundledeployment
+    shortNames:
+      - bd
+      - bds
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      selectableFields:
+        - jsonPath: .spec.provisionerClassName
+      additionalPrinterColumns:
+        - type: string
+          name: Active Bundle
+          jsonPath: .status.activeBundle
+        - type: string
+          name: Install State
+          jsonPath: .status.conditions[?(.type=="Installed")].reason
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+        - type: string
+          name: Provisioner
+          priority: 1
+          jsonPath: .spec.provisionerClassName
+      schema:
+        openAPIV3Schema:
+          description: A bundle that the named provisioner installs and keeps installed.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: core.rukpak.io/v1alpha1
+            kind:
+              type: string
+              description: BundleDeployment
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 45
+            spec:
+              type: object
+              properties:
+                provisionerClassName:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  description: ID of the provisioner that installs the bundle. Immutable.
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: "provisionerClassName is immutable: create a new BundleDeployment instead"
+                template:
+                  type: object
+                  properties:
+                    metadata:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                          maxLength: 253
+                          description: Only changes the Bundle's hash.
+                        namespace:
+                          type: string
+                          maxLength: 253
+                          description: Only changes the Bundle's hash.
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Labels of the Bundle.
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                          description: Annotations of the Bundle.
+                        finalizers:
+                          maxItems: 64
+                          type: array
+                          items:
+                            type: string
+                            maxLength: 253
+                            description: A finalizer.
+                          description: Only changes the Bundle's hash.
+                      description: Metadata of the generated Bundle.
+                    spec:
+                      type: object
+                      properties:
+                        provisionerClassName:
+                          type: string
+                          maxLength: 253
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          description: ID of the provisioner that unpacks the Bundle.
+                        source:
+                          type: object
+                          properties:
+                            type:
+                              type: string
+                              maxLength: 63
+                              description: "Which member is set: image, git, configMaps, upload or http."
+                            image:
+                              type: object
+                              properties:
+                                ref:
+                                  type: string
+                                  maxLength: 1024
+                                  description: Image reference, by tag or digest.
+                                pullSecret:
+                                  type: string
+                                  maxLength: 253
+                                  description: An image pull Secret in the system namespace.
+                                insecureSkipTLSVerify:
+                                  type: boolean
+                                  description: Skip the check of the registry's TLS certificate.
+                                certificateData:
+                                  type: string
+                                  maxLength: 262144
+                                  description: PEM certificates of further authorities to trust for this registry.
+                              required:
+                                - ref
+                              description: A container image or OCI artifact.
+                            git:
+                              type: object
+                              properties:
+                                repository:
+                                  type: string
+                                  maxLength: 2048
+                                  description: "URL of the repository: http, https or ssh."
+                                directory:
+                                  type: string
+                                  maxLength: 512
+                                  description: "Directory that is the root of the bundle. Default: the repository root."
+                                  x-kubernetes-validations:
+                                    - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                        32).filter(part, !(part in ['', '.', '..'])).size()"
+                                      message: 'must stay inside the bundle: remove the "../"'
+                                ref:
+                                  type: object
+                                  properties:
+                                    branch:
+                                      type: string
+                                      maxLength: 1024
+                                      description: A branch. It is resolved to a commit once, at unpack.
+                                    tag:
+                                      type: string
+                                      maxLength: 1024
+                                      description: A tag. It is resolved to a commit once, at unpack.
+                                    commit:
+                                      type: string
+                                      maxLength: 64
+                                      description: A full commit hash.
+                                  description: "What to check out: exactly one of branch, tag and commit."
+                                  x-kubernetes-validations:
+                                    - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
+                                        && self.commit != '' ? 1 : 0) == 1"
+                                      message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                                auth:
+                                  type: object
+                                  properties:
+                                    secret:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                          maxLength: 253
+                                          description: Name of the Secret.
+                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                        ssh-knownhosts for SSH."
+                                    insecureSkipVerify:
+                                      type: boolean
+                                      description: Skip the check of the TLS certificate or SSH host key.
+                                  description: How to authenticate to the server.
+                              required:
+                                - repository
+                                - ref
+                              description: A git repository.
+                            configMaps:
+                              maxItems: 256
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  configMap:
+                                    type: object
+                                    properties:
+                                      name:
+                                        type: string
+                                        maxLength: 253
+                                        description: Name of the ConfigMap.
+                                    description: An immutable ConfigMap in the system namespace.
+                                  path:
+                                    type: string
+                                    maxLength: 512
+                                    description: "Directory of the bundle that receives the keys as files. Default: the root."
+                                    x-kubernetes-validations:
+                                      - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                          32).filter(part, !(part in ['', '.', '..'])).size()"
+                                        message: 'must stay inside the bundle: remove the "../"'
+                                required:
+                                  - configMap
+                                description: One ConfigMap and its place in the bundle.
+                              description: ConfigMaps whose keys become files.
+                            upload:
+                              type: object
+                              properties: {}
+                              description: Content sent later, by rukpakctl run or an HTTP PUT.
+                            http:
+                              type: object
+                              properties:
+                                url:
+                                  type: string
+                                  maxLength: 8192
+                                  description: URL of a gzipped tar archive.
+                                auth:
+                                  type: object
+                                  properties:
+                                    secret:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                          maxLength: 253
+                                          description: Name of the Secret.
+                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                        ssh-knownhosts for SSH."
+                                    insecureSkipVerify:
+                                      type: boolean
+                                      description: Skip the check of the TLS certificate or SSH host key.
+                                  description: How to authenticate to the server.
+                              required:
+                                - url
+                              description: An archive on a web server.
+                          required:
+                            - type
+                          x-kubernetes-validations:
+                            - rule: "(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
+                                0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http"
+                            - rule: self.type != 'image' || has(self.image)
+                              message: bundle.spec.source.image must be set for source type "image"
+                            - rule: self.type != 'git' || has(self.git)
+                              message: bundle.spec.source.git must be set for source type "git"
+                            - rule: self.type != 'configMaps' || has(self.configMaps) && self.configMaps.size() > 0
+                              message: bundle.spec.source.configmaps must be set for source type "configmaps"
+                            - rule: self.type != 'upload' || has(self.upload)
+                              message: bundle.spec.source.upload must be set for source type "upload"
+                            - rule: self.type != 'http' || has(self.http)
+                              message: bundle.spec.source.http must be set for source type "http"
+                          description: Where the content comes from.
+                      required:
+                        - provisionerClassName
+                        - source
+                      description: Spec of the generated Bundle.
+                  required:
+                    - spec
+                  description: The Bundle to install. A change makes a new Bundle and upgrades to it.
+                config:
+                  type: object
+                  description: "Settings for the format. Helm: values, valuesFrom. Registry: watchNamespace, deploymentConfig,
+                    certificateProvider."
+                  x-kubernetes-preserve-unknown-fields: true
+                installNamespace:
+                  type: string
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  description: "Namespace for objects that name none; created if missing and never deleted. Default: the system namespace,
+                    or for registry+v1 the suggested namespace, else <package>-system. Immutable."
+                suspend:
+                  type: boolean
+                  description: Stop upgrades and repair. Health is still reported.
+                deletionPolicy:
+                  type: string
+                  enum:
+                    - Delete
+                    - Orphan
+                    - Purge
+                  description: What deleting the deployment does. Delete (default) keeps objects that hold data, Orphan keeps everything,
+                    Purge also deletes what Delete keeps.
+                adopt:
+                  type: boolean
+                  description: Take over existing objects that no other deployment owns.
+                serviceAccount:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: Name of the ServiceAccount.
+                    namespace:
+                      type: string
+                      maxLength: 63
+                      pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                      description: "Its namespace. Default: installNamespace, else the system namespace."
+                  required:
+                    - name
+                  description: "Identity under which the bundle's objects are read and written. Default: the provisioner's."
+                dependsOn:
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                        maxLength: 45
+                        description: Name of a BundleDeployment.
+                    required:
+                      - name
+                    description: A dependency.
+                  description: Deployments, of any class, that must be Installed and Healthy before an install or upgrade.
+                ignoreDifferences:
+                  maxItems: 128
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                        maxLength: 253
+                        description: 'API group, "" for the core group. Default: any.'
+                      kind:
+                        type: string
+                        maxLength: 63
+                        description: "Kind. Default: any."
+                      name:
+                        type: string
+                        maxLength: 253
+                        description: "Name. Default: any."
+                      namespace:
+                        type: string
+                        maxLength: 63
+                        description: "Namespace. Default: any."
+                      jsonPointers:
+                        maxItems: 64
+                        type: array
+                        items:
+                          type: string
+                          maxLength: 1024
+                          pattern: ^\/
+                          description: A JSON pointer, such as /spec/replicas.
+                        description: The fields to leave alone.
+                    required:
+                      - jsonPointers
+                    description: Some fields of some objects.
+                  description: Fields that repair leaves alone.
+                rollback:
+                  type: object
+                  properties:
+                    unhealthyAfter:
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      description: Go back if an upgrade is not Healthy within this duration, such as 5m.
+                  description: When to go back to the last good revision, besides an upgrade that cannot be applied.
+              required:
+                - provisionerClassName
+                - template
+              x-kubernetes-validations:
+                - rule: has(self.installNamespace) == has(oldSelf.installNamespace) && (!has(self.installNamespace) ||
+                    self.installNamespace == oldSelf.installNamespace)
+                  message: "installNamespace is immutable: create a new BundleDeployment instead"
+              description: What to install, and how.
+            status:
+              type: object
+              properties:
+                activeBundle:
+                  type: string
+                  maxLength: 253
+                  description: The Bundle whose objects are installed.
+                conditions:
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        maxLength: 1024
+                        description: Why, as one CamelCase word.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: Why, in words, and what to do.
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                        description: The metadata.generation that the condition describes.
+                        format: int64
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    description: One aspect of the current state.
+                  description: The current state, one aspect each.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                observedGeneration:
+                  type: integer
+                  minimum: 0
+                  description: The metadata.generation that the provisioner last saw.
+                  format: int64
+              description: What is installed, and its health.
+              default:
+                conditions:
+                  - type: Installed
+                    status: Unknown
+                    reason: WaitingForProvisioner
+                    message: No provisioner has claimed this deployment. Check spec.provisionerClassName, and that its provisioner is
+                      running.
+                    lastTransitionTime: "1970-01-01T00:00:00Z"
+                    observedGeneration: 0

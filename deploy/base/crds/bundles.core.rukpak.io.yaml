@@ -1,0 +1,585 @@
+# Generated from packages/api by `npm run generate`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: bundles.core.rukpak.io
+spec:
+  group: core.rukpak.io
+  scope: Cluster
+  names:
+    kind: Bundle
+    listKind: BundleList
+    plural: bundles
+    singular: bundle
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      selectableFields:
+        - jsonPath: .spec.provisionerClassName
+      additionalPrinterColumns:
+        - type: string
+          name: Type
+          jsonPath: .spec.source.type
+        - type: string
+          name: Phase
+          jsonPath: .status.phase
+        - type: date
+          name: Age
+          jsonPath: .metadata.creationTimestamp
+        - type: string
+          name: Provisioner
+          priority: 1
+          jsonPath: .spec.provisionerClassName
+        - type: string
+          name: Resolved Source
+          priority: 1
+          jsonPath: .status.resolvedSource
+      schema:
+        openAPIV3Schema:
+          description: Content from one source, unpacked once by the provisioner that it names.
+          type: object
+          required:
+            - spec
+          properties:
+            apiVersion:
+              type: string
+              description: core.rukpak.io/v1alpha1
+            kind:
+              type: string
+              description: Bundle
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 52
+            spec:
+              type: object
+              properties:
+                provisionerClassName:
+                  type: string
+                  maxLength: 253
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                  description: ID of the provisioner that unpacks the Bundle.
+                source:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 63
+                      description: "Which member is set: image, git, configMaps, upload or http."
+                    image:
+                      type: object
+                      properties:
+                        ref:
+                          type: string
+                          maxLength: 1024
+                          description: Image reference, by tag or digest.
+                        pullSecret:
+                          type: string
+                          maxLength: 253
+                          description: An image pull Secret in the system namespace.
+                        insecureSkipTLSVerify:
+                          type: boolean
+                          description: Skip the check of the registry's TLS certificate.
+                        certificateData:
+                          type: string
+                          maxLength: 262144
+                          description: PEM certificates of further authorities to trust for this registry.
+                      required:
+                        - ref
+                      description: A container image or OCI artifact.
+                    git:
+                      type: object
+                      properties:
+                        repository:
+                          type: string
+                          maxLength: 2048
+                          description: "URL of the repository: http, https or ssh."
+                        directory:
+                          type: string
+                          maxLength: 512
+                          description: "Directory that is the root of the bundle. Default: the repository root."
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                32).filter(part, !(part in ['', '.', '..'])).size()"
+                              message: 'must stay inside the bundle: remove the "../"'
+                        ref:
+                          type: object
+                          properties:
+                            branch:
+                              type: string
+                              maxLength: 1024
+                              description: A branch. It is resolved to a commit once, at unpack.
+                            tag:
+                              type: string
+                              maxLength: 1024
+                              description: A tag. It is resolved to a commit once, at unpack.
+                            commit:
+                              type: string
+                              maxLength: 64
+                              description: A full commit hash.
+                          description: "What to check out: exactly one of branch, tag and commit."
+                          x-kubernetes-validations:
+                            - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
+                                && self.commit != '' ? 1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                      required:
+                        - repository
+                        - ref
+                      description: A git repository.
+                    configMaps:
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          configMap:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                description: Name of the ConfigMap.
+                            description: An immutable ConfigMap in the system namespace.
+                          path:
+                            type: string
+                            maxLength: 512
+                            description: "Directory of the bundle that receives the keys as files. Default: the root."
+                            x-kubernetes-validations:
+                              - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                  32).filter(part, !(part in ['', '.', '..'])).size()"
+                                message: 'must stay inside the bundle: remove the "../"'
+                        required:
+                          - configMap
+                        description: One ConfigMap and its place in the bundle.
+                      description: ConfigMaps whose keys become files.
+                    upload:
+                      type: object
+                      properties: {}
+                      description: Content sent later, by rukpakctl run or an HTTP PUT.
+                    http:
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 8192
+                          description: URL of a gzipped tar archive.
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                      required:
+                        - url
+                      description: An archive on a web server.
+                  required:
+                    - type
+                  x-kubernetes-validations:
+                    - rule: "(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
+                        0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) == 1"
+                      message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http"
+                    - rule: self.type != 'image' || has(self.image)
+                      message: bundle.spec.source.image must be set for source type "image"
+                    - rule: self.type != 'git' || has(self.git)
+                      message: bundle.spec.source.git must be set for source type "git"
+                    - rule: self.type != 'configMaps' || has(self.configMaps) && self.configMaps.size() > 0
+                      message: bundle.spec.source.configmaps must be set for source type "configmaps"
+                    - rule: self.type != 'upload' || has(self.upload)
+                      message: bundle.spec.source.upload must be set for source type "upload"
+                    - rule: self.type != 'http' || has(self.http)
+                      message: bundle.spec.source.http must be set for source type "http"
+                  description: Where the content comes from.
+              required:
+                - provisionerClassName
+                - source
+              description: What to unpack. Immutable.
+              x-kubernetes-validations:
+                - rule: self == oldSelf
+                  message: bundle.spec is immutable
+            status:
+              type: object
+              properties:
+                phase:
+                  type: string
+                  maxLength: 63
+                  description: Pending, Unpacked or Failing.
+                resolvedSource:
+                  type: object
+                  properties:
+                    type:
+                      type: string
+                      maxLength: 63
+                      description: "Which member is set: image, git, configMaps, upload or http."
+                    image:
+                      type: object
+                      properties:
+                        ref:
+                          type: string
+                          maxLength: 1024
+                          description: Image reference, by tag or digest.
+                        pullSecret:
+                          type: string
+                          maxLength: 253
+                          description: An image pull Secret in the system namespace.
+                        insecureSkipTLSVerify:
+                          type: boolean
+                          description: Skip the check of the registry's TLS certificate.
+                        certificateData:
+                          type: string
+                          maxLength: 262144
+                          description: PEM certificates of further authorities to trust for this registry.
+                      required:
+                        - ref
+                      description: A container image or OCI artifact.
+                    git:
+                      type: object
+                      properties:
+                        repository:
+                          type: string
+                          maxLength: 2048
+                          description: "URL of the repository: http, https or ssh."
+                        directory:
+                          type: string
+                          maxLength: 512
+                          description: "Directory that is the root of the bundle. Default: the repository root."
+                          x-kubernetes-validations:
+                            - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                32).filter(part, !(part in ['', '.', '..'])).size()"
+                              message: 'must stay inside the bundle: remove the "../"'
+                        ref:
+                          type: object
+                          properties:
+                            branch:
+                              type: string
+                              maxLength: 1024
+                              description: A branch. It is resolved to a commit once, at unpack.
+                            tag:
+                              type: string
+                              maxLength: 1024
+                              description: A tag. It is resolved to a commit once, at unpack.
+                            commit:
+                              type: string
+                              maxLength: 64
+                              description: A full commit hash.
+                          description: "What to check out: exactly one of branch, tag and commit."
+                          x-kubernetes-validations:
+                            - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
+                                && self.commit != '' ? 1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                      required:
+                        - repository
+                        - ref
+                      description: A git repository.
+                    configMaps:
+                      maxItems: 256
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          configMap:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                                maxLength: 253
+                                description: Name of the ConfigMap.
+                            description: An immutable ConfigMap in the system namespace.
+                          path:
+                            type: string
+                            maxLength: 512
+                            description: "Directory of the bundle that receives the keys as files. Default: the root."
+                            x-kubernetes-validations:
+                              - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                  32).filter(part, !(part in ['', '.', '..'])).size()"
+                                message: 'must stay inside the bundle: remove the "../"'
+                        required:
+                          - configMap
+                        description: One ConfigMap and its place in the bundle.
+                      description: ConfigMaps whose keys become files.
+                    upload:
+                      type: object
+                      properties: {}
+                      description: Content sent later, by rukpakctl run or an HTTP PUT.
+                    http:
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 8192
+                          description: URL of a gzipped tar archive.
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                      required:
+                        - url
+                      description: An archive on a web server.
+                  required:
+                    - type
+                  description: The source, with a tag or branch resolved. Set while Unpacked.
+                contentURL:
+                  type: string
+                  maxLength: 2048
+                  description: Where the content is served. Set while Unpacked.
+                pin:
+                  type: object
+                  properties:
+                    source:
+                      type: object
+                      properties:
+                        type:
+                          type: string
+                          maxLength: 63
+                          description: "Which member is set: image, git, configMaps, upload or http."
+                        image:
+                          type: object
+                          properties:
+                            ref:
+                              type: string
+                              maxLength: 1024
+                              description: Image reference, by tag or digest.
+                            pullSecret:
+                              type: string
+                              maxLength: 253
+                              description: An image pull Secret in the system namespace.
+                            insecureSkipTLSVerify:
+                              type: boolean
+                              description: Skip the check of the registry's TLS certificate.
+                            certificateData:
+                              type: string
+                              maxLength: 262144
+                              description: PEM certificates of further authorities to trust for this registry.
+                          required:
+                            - ref
+                          description: A container image or OCI artifact.
+                        git:
+                          type: object
+                          properties:
+                            repository:
+                              type: string
+                              maxLength: 2048
+                              description: "URL of the repository: http, https or ssh."
+                            directory:
+                              type: string
+                              maxLength: 512
+                              description: "Directory that is the root of the bundle. Default: the repository root."
+                              x-kubernetes-validations:
+                                - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                    32).filter(part, !(part in ['', '.', '..'])).size()"
+                                  message: 'must stay inside the bundle: remove the "../"'
+                            ref:
+                              type: object
+                              properties:
+                                branch:
+                                  type: string
+                                  maxLength: 1024
+                                  description: A branch. It is resolved to a commit once, at unpack.
+                                tag:
+                                  type: string
+                                  maxLength: 1024
+                                  description: A tag. It is resolved to a commit once, at unpack.
+                                commit:
+                                  type: string
+                                  maxLength: 64
+                                  description: A full commit hash.
+                              description: "What to check out: exactly one of branch, tag and commit."
+                              x-kubernetes-validations:
+                                - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
+                                    && self.commit != '' ? 1 : 0) == 1"
+                                  message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                            auth:
+                              type: object
+                              properties:
+                                secret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      description: Name of the Secret.
+                                  description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                    ssh-knownhosts for SSH."
+                                insecureSkipVerify:
+                                  type: boolean
+                                  description: Skip the check of the TLS certificate or SSH host key.
+                              description: How to authenticate to the server.
+                          required:
+                            - repository
+                            - ref
+                          description: A git repository.
+                        configMaps:
+                          maxItems: 256
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              configMap:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                    maxLength: 253
+                                    description: Name of the ConfigMap.
+                                description: An immutable ConfigMap in the system namespace.
+                              path:
+                                type: string
+                                maxLength: 512
+                                description: "Directory of the bundle that receives the keys as files. Default: the root."
+                                x-kubernetes-validations:
+                                  - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
+                                      32).filter(part, !(part in ['', '.', '..'])).size()"
+                                    message: 'must stay inside the bundle: remove the "../"'
+                            required:
+                              - configMap
+                            description: One ConfigMap and its place in the bundle.
+                          description: ConfigMaps whose keys become files.
+                        upload:
+                          type: object
+                          properties: {}
+                          description: Content sent later, by rukpakctl run or an HTTP PUT.
+                        http:
+                          type: object
+                          properties:
+                            url:
+                              type: string
+                              maxLength: 8192
+                              description: URL of a gzipped tar archive.
+                            auth:
+                              type: object
+                              properties:
+                                secret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      description: Name of the Secret.
+                                  description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                    ssh-knownhosts for SSH."
+                                insecureSkipVerify:
+                                  type: boolean
+                                  description: Skip the check of the TLS certificate or SSH host key.
+                              description: How to authenticate to the server.
+                          required:
+                            - url
+                          description: An archive on a web server.
+                      required:
+                        - type
+                      description: The resolved source that lost content is fetched from.
+                    digest:
+                      type: string
+                      maxLength: 128
+                      description: Digest of the files. A later fetch must give the same.
+                  required:
+                    - source
+                  description: What the first successful unpack gave. It never changes.
+                conditions:
+                  maxItems: 32
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      type:
+                        type: string
+                        maxLength: 316
+                        description: What the condition is about.
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                        description: Whether it holds.
+                      reason:
+                        type: string
+                        maxLength: 1024
+                        description: Why, as one CamelCase word.
+                      message:
+                        type: string
+                        maxLength: 32768
+                        description: Why, in words, and what to do.
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        minimum: 0
+                        description: The metadata.generation that the condition describes.
+                        format: int64
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    description: One aspect of the current state.
+                  description: The current state, one aspect each.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                observedGeneration:
+                  type: integer
+                  minimum: 0
+                  description: The metadata.generation that the provisioner last saw.
+                  format: int64
+              description: How far unpacking has come.

@@ -1,0 +1,133 @@
+import { z } from 'zod';
+
+import { GROUP, MAX_BUNDLE_NAME, MAX_DEPLOYMENT_NAME, VERSION } from './names.js';
+import { cel } from './schema-parts.js';
+import { bundleSpecSchema, bundleStatusSchema, deploymentSpecSchema, deploymentStatusSchema } from './schema.js';
+
+interface Column {
+  name: string;
+  jsonPath: string;
+  type?: string;
+  priority?: number;
+}
+
+interface Definition {
+  kind: string;
+  description: string;
+  shortNames?: string[];
+  maxNameLength: number;
+  spec: z.ZodType;
+  status: z.ZodType;
+  columns: Column[];
+}
+
+export type CustomResourceDefinition = {
+  apiVersion: string;
+  kind: string;
+  metadata: { name: string };
+  spec: Record<string, unknown>;
+};
+
+const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+const PROVISIONER: Column = { name: 'Provisioner', priority: 1, jsonPath: '.spec.provisionerClassName' };
+
+// A default, so that a mistyped class or an absent provisioner explains itself with nobody writing.
+const UNCLAIMED = {
+  conditions: [
+    {
+      type: 'Installed',
+      status: 'Unknown',
+      reason: 'WaitingForProvisioner',
+      message:
+        'No provisioner has claimed this deployment. Check spec.provisionerClassName, and that its provisioner is running.',
+      lastTransitionTime: '1970-01-01T00:00:00Z',
+      observedGeneration: 0,
+    },
+  ],
+};
+
+export function customResourceDefinitions(): CustomResourceDefinition[] {
+  return [
+    define({
+      kind: 'Bundle',
+      description: 'Content from one source, unpacked once by the provisioner that it names.',
+      maxNameLength: MAX_BUNDLE_NAME,
+      spec: bundleSpecSchema.meta({
+        description: 'What to unpack. Immutable.',
+        ...cel(['self == oldSelf', 'bundle.spec is immutable']),
+      }),
+      status: bundleStatusSchema.describe('How far unpacking has come.'),
+      columns: [
+        { name: 'Type', jsonPath: '.spec.source.type' },
+        { name: 'Phase', jsonPath: '.status.phase' },
+        AGE,
+        PROVISIONER,
+        { name: 'Resolved Source', priority: 1, jsonPath: '.status.resolvedSource' },
+      ],
+    }),
+    define({
+      kind: 'BundleDeployment',
+      description: 'A bundle that the named provisioner installs and keeps installed.',
+      shortNames: ['bd', 'bds'],
+      maxNameLength: MAX_DEPLOYMENT_NAME,
+      spec: deploymentSpecSchema.describe('What to install, and how.'),
+      status: deploymentStatusSchema.meta({ description: 'What is installed, and its health.', default: UNCLAIMED }),
+      columns: [
+        { name: 'Active Bundle', jsonPath: '.status.activeBundle' },
+        { name: 'Install State', jsonPath: '.status.conditions[?(.type=="Installed")].reason' },
+        AGE,
+        PROVISIONER,
+      ],
+    }),
+  ];
+}
+
+function define(definition: Definition): CustomResourceDefinition {
+  const { kind, description, shortNames, maxNameLength, spec, status, columns } = definition;
+  const singular = kind.toLowerCase();
+  const openAPIV3Schema = {
+    description,
+    type: 'object',
+    required: ['spec'],
+    properties: {
+      apiVersion: { type: 'string', description: `${GROUP}/${VERSION}` },
+      kind: { type: 'string', description: kind },
+      metadata: { type: 'object', properties: { name: { type: 'string', maxLength: maxNameLength } } },
+      spec: toOpenApi(spec),
+      status: toOpenApi(status),
+    },
+  };
+  return {
+    apiVersion: 'apiextensions.k8s.io/v1',
+    kind: 'CustomResourceDefinition',
+    metadata: { name: `${singular}s.${GROUP}` },
+    spec: {
+      group: GROUP,
+      scope: 'Cluster',
+      names: { kind, listKind: `${kind}List`, plural: `${singular}s`, singular, ...(shortNames && { shortNames }) },
+      versions: [
+        {
+          name: VERSION,
+          served: true,
+          storage: true,
+          subresources: { status: {} },
+          selectableFields: [{ jsonPath: '.spec.provisionerClassName' }],
+          additionalPrinterColumns: columns.map((column) => ({ type: 'string', ...column })),
+          schema: { openAPIV3Schema },
+        },
+      ],
+    },
+  };
+}
+
+function toOpenApi(schema: z.ZodType): unknown {
+  return z.toJSONSchema(schema, {
+    target: 'openapi-3.0',
+    override: ({ jsonSchema }) => {
+      // A structural schema may not forbid extra fields: the API server prunes them.
+      if (jsonSchema.additionalProperties === false || jsonSchema['x-kubernetes-preserve-unknown-fields']) {
+        delete jsonSchema.additionalProperties;
+      }
+    },
+  });
+}

@@ -1,0 +1,35 @@
+export { findCondition, isCurrentlyTrue, type ConditionType, type Reason } from './conditions.js';
+export { customResourceDefinitions } from './crds.js';
+export {
+  API_VERSION,
+  BUNDLE,
+  BUNDLE_DEPLOYMENT,
+  BUNDLE_FINALIZER,
+  FORMAT_NAMES,
+  GROUP,
+  HELM_PROVISIONER,
+  MAX_BUNDLE_NAME,
+  MAX_DEPLOYMENT_NAME,
+  MAX_MESSAGE_BYTES,
+  OWNER_KIND_LABEL,
+  OWNER_NAME_LABEL,
+  PLAIN_PROVISIONER,
+  REGISTRY_PROVISIONER,
+  STORE_LABEL,
+  SYSTEM_NAMESPACE,
+  TEMPLATE_HASH_LABEL,
+  UNINSTALL_FINALIZER,
+  ownerLabels,
+} from './names.js';
+export { bundleSpecSchema, deploymentSpecSchema } from './schema.js';
+export type {
+  Bundle,
+  BundleDeployment,
+  BundleDeploymentSpec,
+  BundleDeploymentStatus,
+  BundleSource,
+  BundleSpec,
+  BundleStatus,
+  BundleTemplate,
+  Condition,
+} from './types.js';

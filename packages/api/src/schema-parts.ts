@@ -1,0 +1,22 @@
+import { z } from 'zod';
+
+/** Every string and list is bounded, because the API server prices a CEL rule by the largest value it could meet. */
+export function text(maxLength: number, description: string): z.ZodString {
+  return z.string().max(maxLength).describe(description);
+}
+
+export function objectName(description: string): z.ZodString {
+  return text(253, description);
+}
+
+export function dnsLabel(maxLength: number, description: string): z.ZodString {
+  return z
+    .string()
+    .max(maxLength)
+    .regex(/^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/)
+    .describe(description);
+}
+
+export function cel(...rules: [rule: string, message: string][]): Record<string, unknown> {
+  return { 'x-kubernetes-validations': rules.map(([rule, message]) => ({ rule, message })) };
+}

@@ -1,0 +1,146 @@
+import { z } from 'zod';
+
+import { MAX_DEPLOYMENT_NAME, MAX_MESSAGE_BYTES } from './names.js';
+import { cel, dnsLabel, objectName, text } from './schema-parts.js';
+import { checkedSourceSchema, sourceSchema } from './source-schema.js';
+
+const generation = (description: string): z.ZodNumber =>
+  z.number().min(0).meta({ description, type: 'integer', format: 'int64' });
+
+export const conditionSchema = z
+  .object({
+    type: text(316, 'What the condition is about.'),
+    status: z.enum(['True', 'False', 'Unknown']).describe('Whether it holds.'),
+    reason: text(1024, 'Why, as one CamelCase word.'),
+    message: text(MAX_MESSAGE_BYTES, 'Why, in words, and what to do.'),
+    lastTransitionTime: z.string().meta({ description: 'When the status last changed.', format: 'date-time' }),
+    observedGeneration: generation('The metadata.generation that the condition describes.').optional(),
+  })
+  .describe('One aspect of the current state.');
+
+const commonStatus = {
+  conditions: z
+    .array(conditionSchema)
+    .max(32)
+    .meta({
+      description: 'The current state, one aspect each.',
+      'x-kubernetes-list-type': 'map',
+      'x-kubernetes-list-map-keys': ['type'],
+    })
+    .optional(),
+  observedGeneration: generation('The metadata.generation that the provisioner last saw.').optional(),
+};
+
+export const bundleSpecSchema = z.object({
+  provisionerClassName: dnsLabel(253, 'ID of the provisioner that unpacks the Bundle.'),
+  source: checkedSourceSchema.describe('Where the content comes from.'),
+});
+
+export const bundleStatusSchema = z.object({
+  phase: text(63, 'Pending, Unpacked or Failing.').optional(),
+  resolvedSource: sourceSchema.describe('The source, with a tag or branch resolved. Set while Unpacked.').optional(),
+  contentURL: text(2048, 'Where the content is served. Set while Unpacked.').optional(),
+  pin: z
+    .object({
+      source: sourceSchema.describe('The resolved source that lost content is fetched from.'),
+      digest: text(128, 'Digest of the files. A later fetch must give the same.').optional(),
+    })
+    .describe('What the first successful unpack gave. It never changes.')
+    .optional(),
+  ...commonStatus,
+});
+
+const stringMap = (description: string): z.ZodRecord<z.ZodString, z.ZodString> =>
+  z.record(z.string(), z.string()).describe(description);
+
+export const templateSchema = z.object({
+  metadata: z
+    .object({
+      name: objectName("Only changes the Bundle's hash.").optional(),
+      namespace: objectName("Only changes the Bundle's hash.").optional(),
+      labels: stringMap('Labels of the Bundle.').optional(),
+      annotations: stringMap('Annotations of the Bundle.').optional(),
+      finalizers: z.array(objectName('A finalizer.')).max(64).describe("Only changes the Bundle's hash.").optional(),
+    })
+    .describe('Metadata of the generated Bundle.')
+    .optional(),
+  spec: bundleSpecSchema.describe('Spec of the generated Bundle.'),
+});
+
+const ignoreRule = z
+  .object({
+    group: objectName('API group, "" for the core group. Default: any.').optional(),
+    kind: text(63, 'Kind. Default: any.').optional(),
+    name: objectName('Name. Default: any.').optional(),
+    namespace: text(63, 'Namespace. Default: any.').optional(),
+    jsonPointers: z
+      .array(z.string().max(1024).regex(/^\//).describe('A JSON pointer, such as /spec/replicas.'))
+      .max(64)
+      .describe('The fields to leave alone.'),
+  })
+  .describe('Some fields of some objects.');
+
+export const deploymentSpecSchema = z
+  .object({
+    provisionerClassName: dnsLabel(253, 'ID of the provisioner that installs the bundle. Immutable.').meta(
+      cel(['self == oldSelf', 'provisionerClassName is immutable: create a new BundleDeployment instead']),
+    ),
+    template: templateSchema.describe('The Bundle to install. A change makes a new Bundle and upgrades to it.'),
+    config: z
+      .record(z.string(), z.unknown())
+      .meta({
+        description:
+          'Settings for the format. Helm: values, valuesFrom. Registry: watchNamespace, deploymentConfig, certificateProvider.',
+        'x-kubernetes-preserve-unknown-fields': true,
+      })
+      .optional(),
+    installNamespace: dnsLabel(
+      63,
+      'Namespace for objects that name none; created if missing and never deleted. Default: the system namespace, or for registry+v1 the suggested namespace, else <package>-system. Immutable.',
+    ).optional(),
+    suspend: z.boolean().describe('Stop upgrades and repair. Health is still reported.').optional(),
+    deletionPolicy: z
+      .enum(['Delete', 'Orphan', 'Purge'])
+      .describe(
+        'What deleting the deployment does. Delete (default) keeps objects that hold data, Orphan keeps everything, Purge also deletes what Delete keeps.',
+      )
+      .optional(),
+    adopt: z.boolean().describe('Take over existing objects that no other deployment owns.').optional(),
+    serviceAccount: z
+      .object({
+        name: objectName('Name of the ServiceAccount.').regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/),
+        namespace: dnsLabel(63, 'Its namespace. Default: installNamespace, else the system namespace.').optional(),
+      })
+      .describe("Identity under which the bundle's objects are read and written. Default: the provisioner's.")
+      .optional(),
+    dependsOn: z
+      .array(
+        z.object({ name: text(MAX_DEPLOYMENT_NAME, 'Name of a BundleDeployment.').min(1) }).describe('A dependency.'),
+      )
+      .max(64)
+      .describe('Deployments, of any class, that must be Installed and Healthy before an install or upgrade.')
+      .optional(),
+    ignoreDifferences: z.array(ignoreRule).max(128).describe('Fields that repair leaves alone.').optional(),
+    rollback: z
+      .object({
+        unhealthyAfter: z
+          .string()
+          .max(32)
+          .regex(/^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$/)
+          .describe('Go back if an upgrade is not Healthy within this duration, such as 5m.')
+          .optional(),
+      })
+      .describe('When to go back to the last good revision, besides an upgrade that cannot be applied.')
+      .optional(),
+  })
+  .meta(
+    cel([
+      'has(self.installNamespace) == has(oldSelf.installNamespace) && (!has(self.installNamespace) || self.installNamespace == oldSelf.installNamespace)',
+      'installNamespace is immutable: create a new BundleDeployment instead',
+    ]),
+  );
+
+export const deploymentStatusSchema = z.object({
+  activeBundle: objectName('The Bundle whose objects are installed.').optional(),
+  ...commonStatus,
+});
