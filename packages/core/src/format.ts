@@ -1,0 +1,122 @@
+import type { KubeClient, KubeObject } from '@rukpak/kube';
+
+import type { Files } from './files.js';
+import type { Limits } from './limits.js';
+import type { References } from './references.js';
+
+/**
+ * A bundle format: files and config in, objects out. It throws `InvalidInput` for what the user must change, and
+ * any other error for what may pass. Only `name`, `unpack` and `render` are required.
+ *
+ * `Config` is the resolved `spec.config`. `Memo` is JSON that `render` leaves for the later steps.
+ */
+export interface Format<Config = unknown, Memo = unknown> {
+  /** Such as `plain+v0`. */
+  name: string;
+  /** Other provisioners whose Bundles this format can install. */
+  alsoInstalls?: string[];
+  /** Command-line flags of the format's own. Their values arrive in `FormatContext.flags`. */
+  flags?: FormatFlag[];
+
+  /** Whether a path of an image matters; the others are never kept in memory. Default: all do. */
+  reads?(path: string): boolean;
+  /** Checks fetched files, and returns the content to store and serve. */
+  unpack(files: Files, context: FormatContext): Promise<Files>;
+
+  /** Checks `spec.config` and reads what it names. Runs on every reconcile; a different result makes a new revision. */
+  resolveConfig?(config: Record<string, unknown> | undefined, references: References): Promise<Config>;
+  /** CRDs that must be served before `render` can run. Absent ones are created first. */
+  prerequisites?(input: RenderInput<Config>, context: FormatContext): Promise<KubeObject[]>;
+  /** Runs once per revision, so it need not be repeatable. */
+  render(input: RenderInput<Config>, context: FormatContext): Promise<Rendering<Memo>>;
+
+  /** Fills in what must live outside revisions, such as certificates. Runs on every reconcile. */
+  supplement?(input: SupplementInput<Memo>, context: FormatContext): Promise<Supplement | undefined>;
+  /** Mirrors a revision's outcome for other tools. It is repeated after a crash, so it must be idempotent. */
+  record?(outcome: RevisionOutcome<Memo>, target: Target): Promise<void>;
+  /** Removes what `record` wrote, once the objects are uninstalled. Idempotent too. */
+  forget?(target: Target): Promise<void>;
+}
+
+export interface FormatFlag {
+  /** Without the leading dashes. */
+  name: string;
+  description: string;
+  default: string;
+  /** Throws on a value that cannot work, so that the provisioner stops at start-up. */
+  check?(value: string): unknown;
+}
+
+export interface FormatContext {
+  limits: Limits;
+  /** By `FormatFlag.name`. A flag that is absent has its default. */
+  flags: Readonly<Record<string, string | undefined>>;
+  /** Fires at the time limit, and at shutdown. */
+  signal: AbortSignal;
+}
+
+export interface RenderInput<Config = unknown> {
+  /** The deployment's name. */
+  name: string;
+  /** What `unpack` returned. */
+  content: Files;
+  /** The provisioner that unpacked it. */
+  bundleClass: string;
+  /** From `resolveConfig`, or `spec.config` itself without one. */
+  config: Config;
+  installNamespace?: string;
+  systemNamespace: string;
+  adopt: boolean;
+  /** Acts as the deployment's ServiceAccount if it names one. Absent in an offline render. */
+  cluster?: KubeClient;
+}
+
+export interface Rendering<Memo = unknown> {
+  /** For objects that name none. It is created if missing. */
+  namespace: string;
+  objects: KubeObject[];
+  /** Objects annotated with `helm.sh/hook`, and optionally `hook-weight` and `hook-delete-policy`. */
+  hooks?: KubeObject[];
+  /** CRDs that several deployments may share: upgraded with the revision, and kept at uninstall. */
+  sharedCrds?: KubeObject[];
+  /** Where objects came from, such as `manifests/app.yaml:12`, for messages. */
+  origins?: ReadonlyMap<KubeObject, string>;
+  /** Reported as an Event. */
+  warnings?: string[];
+  memo?: Memo;
+}
+
+export interface SupplementInput<Memo = unknown> {
+  /** The revision's objects. They are shared: copy one to change it. */
+  objects: readonly KubeObject[];
+  memo: Memo | undefined;
+  /** The last `Supplement.state`, of this or an earlier revision. */
+  state: unknown;
+  now: Date;
+}
+
+export interface Supplement {
+  /** The same objects in the same order, some of them filled in. */
+  objects: KubeObject[];
+  /** JSON. It is stored in a Secret before the objects are applied, and lasts until uninstall. */
+  state: unknown;
+  /** When to run again at the latest. */
+  refreshAt?: Date;
+}
+
+export interface Target {
+  name: string;
+  /** `Rendering.namespace`. */
+  namespace: string;
+  cluster: KubeClient;
+}
+
+export interface RevisionOutcome<Memo = unknown> {
+  /** Unique to the revision, also among deployments that have had this name. */
+  id: string;
+  operation: 'install' | 'upgrade' | 'rollback';
+  /** A rollback carries the memo of the revision that it restores. */
+  memo: Memo | undefined;
+  /** Absent when the revision was installed. A revision that was installed can still fail, by staying unhealthy. */
+  failure?: string;
+}

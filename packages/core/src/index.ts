@@ -1,0 +1,17 @@
+export { ChunkStore, DamagedBlob, blobSecretName, type Blob, type BlobId } from './chunk-store.js';
+export { InvalidInput } from './failure.js';
+export { digestFiles, filesUnder, sortedFiles, type Files } from './files.js';
+export type {
+  Format,
+  FormatContext,
+  FormatFlag,
+  RenderInput,
+  Rendering,
+  RevisionOutcome,
+  Supplement,
+  SupplementInput,
+  Target,
+} from './format.js';
+export { DEFAULT_LIMITS, LIMIT_FLAGS, describeLimit, enforceLimit, limitMessage, type Limits } from './limits.js';
+export type { References } from './references.js';
+export type { Fetched, NetworkOptions, SourceContext } from './sources/source.js';

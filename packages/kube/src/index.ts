@@ -1,0 +1,33 @@
+export { issueCertificate, type CertificateRequest, type KeyPair } from './certificates.js';
+export { connect, KubeClient, type DeleteOptions, type ListOptions, type WriteOptions } from './client.js';
+export type { Connection, ConnectionOptions, Credentials } from './connection.js';
+export { findResource, requireResource, type Resource, type Served } from './discovery.js';
+export { backoff, jitter, parseDuration } from './duration.js';
+export { ApiError, NoSuchKindError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
+export { Informer, cacheKey, type InformerOptions } from './informer.js';
+export { parseJson, stringifyJson } from './json.js';
+export {
+  CONFIG_MAP,
+  CRD,
+  NAMESPACE,
+  SECRET,
+  describeRef,
+  fieldAt,
+  groupKindOf,
+  groupOf,
+  isKind,
+  isRecord,
+  keyOf,
+  recordsAt,
+  refOf,
+  type ConfigMap,
+  type FieldSet,
+  type Kind,
+  type KubeObject,
+  type ManagedFields,
+  type ObjectMeta,
+  type ObjectRef,
+  type OwnerReference,
+  type Secret,
+} from './objects.js';
+export { WorkQueue, type Result } from './work-queue.js';

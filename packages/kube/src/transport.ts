@@ -1,0 +1,173 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+import { Pool, ProxyAgent, type Dispatcher } from 'undici';
+
+import type { Connection, Credentials } from './connection.js';
+import { jitter } from './duration.js';
+import { ApiError, messageOf } from './errors.js';
+import { parseJson, stringifyJson } from './json.js';
+import { fieldAt } from './objects.js';
+
+const CREDENTIALS_TTL_MS = 60_000;
+const REQUEST_TIMEOUT_MS = 65_000;
+const POOLED_CONNECTIONS = 32;
+const MAX_THROTTLED_ATTEMPTS = 6;
+const LONGEST_RETRY_AFTER_S = 30;
+
+export interface Request {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  query?: Record<string, string | number | boolean | undefined>;
+  body?: unknown;
+  headers?: Record<string, string>;
+  signal?: AbortSignal;
+  /** Takes a connection of its own instead of queueing: for watches, and for a Lease. */
+  unqueued?: boolean;
+  /** The longest silence to accept from the server. */
+  idleTimeoutMs?: number;
+}
+
+export interface TransportOptions {
+  userAgent?: string;
+  /** Runs just before each write is sent, and throws to stop it. */
+  beforeWrite?: (request: Request) => void;
+  onResponse?: (method: string, status: number) => void;
+}
+
+interface Session {
+  credentials: Credentials;
+  pooled: Dispatcher;
+  unqueued: Dispatcher;
+}
+
+/** Raw JSON over kept-alive connections. Typed client models drop or rename fields, so none is used. */
+export class Transport {
+  readonly connection: Connection;
+  readonly #options: TransportOptions;
+  readonly #origin: string;
+  readonly #pathPrefix: string;
+  readonly #waiting: (() => void)[] = [];
+  #inFlight = 0;
+  #session?: Session;
+  #opening?: Promise<Session>;
+  #expires = 0;
+
+  constructor(connection: Connection, options: TransportOptions = {}) {
+    const url = new URL(connection.server);
+    this.connection = connection;
+    this.#options = options;
+    this.#origin = url.origin;
+    this.#pathPrefix = url.pathname.replace(/\/$/, '');
+  }
+
+  async json(request: Request): Promise<unknown> {
+    // The queue is ours rather than the pool's, so that beforeWrite runs after the wait and not before it.
+    if (!request.unqueued && ++this.#inFlight > POOLED_CONNECTIONS) {
+      await new Promise<void>((resolve) => this.#waiting.push(resolve));
+    }
+    try {
+      const { body, headers } = await this.open(request);
+      const text = await body.text();
+      return String(headers['content-type']).includes('json') ? parseJson(text) : text;
+    } finally {
+      if (!request.unqueued) {
+        this.#inFlight--;
+        this.#waiting.shift()?.();
+      }
+    }
+  }
+
+  /** Resolves with a successful response, whose body the caller must read. */
+  async open(request: Request): Promise<Dispatcher.ResponseData> {
+    for (let attempt = 1; ; attempt++) {
+      const response = await this.#send(request);
+      const { statusCode, headers } = response;
+      this.#options.onResponse?.(request.method, statusCode);
+      if (statusCode < 300) return response;
+
+      const error = toApiError(statusCode, await response.body.text());
+      if (statusCode === 401 && attempt === 1) {
+        this.#expires = 0;
+      } else if (statusCode === 429 && attempt < MAX_THROTTLED_ATTEMPTS) {
+        const seconds = Math.min(Number(headers['retry-after']) || 1, LONGEST_RETRY_AFTER_S);
+        await delay(seconds * 1000 + jitter(50), undefined, { signal: request.signal });
+      } else {
+        throw error;
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.#session?.pooled.destroy(), this.#session?.unqueued.destroy()]);
+  }
+
+  async #send(request: Request): Promise<Dispatcher.ResponseData> {
+    const { credentials, pooled, unqueued } = await this.#currentSession();
+    const { impersonate } = this.connection;
+    const query = new URLSearchParams();
+    for (const [name, value] of Object.entries(request.query ?? {})) {
+      if (value !== undefined) query.set(name, String(value));
+    }
+    if (request.method !== 'GET') this.#options.beforeWrite?.(request);
+    try {
+      return await (request.unqueued ? unqueued : pooled).request({
+        origin: this.#origin,
+        method: request.method,
+        path: `${this.#pathPrefix}${request.path}${query.size > 0 ? `?${query}` : ''}`,
+        headers: {
+          accept: 'application/json',
+          'content-type': 'application/json',
+          'user-agent': this.#options.userAgent ?? 'rukpak',
+          authorization: credentials.authorization,
+          ...(impersonate && { 'impersonate-user': impersonate }),
+          ...request.headers,
+        },
+        body: request.body === undefined ? undefined : stringifyJson(request.body),
+        signal: request.signal,
+        headersTimeout: request.idleTimeoutMs ?? REQUEST_TIMEOUT_MS,
+        bodyTimeout: request.idleTimeoutMs ?? REQUEST_TIMEOUT_MS,
+      });
+    } catch (cause) {
+      throw new Error(`cannot reach the API server at ${this.#origin}: ${messageOf(cause)}`, { cause });
+    }
+  }
+
+  #currentSession(): Session | Promise<Session> {
+    if (this.#session && Date.now() < this.#expires) return this.#session;
+    this.#opening ??= this.#renewSession().finally(() => (this.#opening = undefined));
+    return this.#opening;
+  }
+
+  async #renewSession(): Promise<Session> {
+    const credentials = await this.connection.credentials();
+    const old = this.#session;
+    if (old && old.credentials.cert === credentials.cert && old.credentials.ca === credentials.ca) {
+      this.#session = { ...old, credentials };
+    } else {
+      this.#session = { credentials, pooled: this.#pool(credentials), unqueued: this.#pool(credentials) };
+      void Promise.allSettled([old?.pooled.close(), old?.unqueued.close()]);
+    }
+    this.#expires = Date.now() + CREDENTIALS_TTL_MS;
+    return this.#session;
+  }
+
+  #pool({ ca, cert, key }: Credentials): Dispatcher {
+    const { tlsServerName, skipTlsVerify, proxyUrl } = this.connection;
+    const tls = { ca, cert, key, servername: tlsServerName, rejectUnauthorized: !skipTlsVerify };
+    const keepAliveTimeout = 60_000;
+    return proxyUrl
+      ? new ProxyAgent({ uri: proxyUrl, requestTls: tls, keepAliveTimeout })
+      : new Pool(this.#origin, { connect: tls, keepAliveTimeout });
+  }
+}
+
+function toApiError(status: number, body: string): ApiError {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    const message = fieldAt(parsed, 'message');
+    if (typeof message === 'string') return new ApiError(status, String(fieldAt(parsed, 'reason') ?? ''), message);
+  } catch {
+    // Proxies and aggregated servers answer in plain text.
+  }
+  return new ApiError(status, '', `the API server answered ${status}: ${body.trim().slice(0, 500)}`);
+}
