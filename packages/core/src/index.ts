@@ -15,3 +15,8 @@ export type {
 export { DEFAULT_LIMITS, LIMIT_FLAGS, describeLimit, enforceLimit, limitMessage, type Limits } from './limits.js';
 export type { References } from './references.js';
 export type { Fetched, NetworkOptions, SourceContext } from './sources/source.js';
+export { packArchive, readArchive } from './archive/archive.js';
+export { readDirectory } from './archive/directory.js';
+export { bundleName, joinName, permissionHash, templateHash, type Permission } from './naming.js';
+export { fetchSource } from './sources/fetch-source.js';
+export { readUpload, storeUpload, type UploadResult } from './sources/upload.js';

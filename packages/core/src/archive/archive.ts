@@ -1,0 +1,72 @@
+import { promisify } from 'node:util';
+import { gzip, gzipSync } from 'node:zlib';
+
+import { pack } from 'tar-stream';
+
+import { InvalidInput } from '../failure.js';
+import { sortedFiles, type Files } from '../files.js';
+import { enforceLimit, type Limits } from '../limits.js';
+import { bundlePath, checkSymlink, hardLinkTarget, quoted } from './bundle-path.js';
+import { CutOff, collect, decodeByMagic, gunzip, isGzip, metered, type ByteStream } from './byte-stream.js';
+import { FileCollector } from './file-collector.js';
+import { scanTar, type TarVisitor } from './tar.js';
+
+// Below this, compressing takes less time than a trip through the thread pool.
+const INLINE_BYTES = 32 * 1024;
+// Room for a file's headers and padding, and for the directories around it.
+const OVERHEAD_PER_FILE = 4096;
+const END_PADDING = 1024 * 1024;
+
+/** A tar.gz that depends on the paths and bytes alone. */
+export async function packArchive(files: Files): Promise<Buffer> {
+  const archive = pack();
+  for (const [name, content] of sortedFiles(files)) archive.entry({ name, mode: 0o644, mtime: new Date(0) }, content);
+  archive.finalize();
+  const tar = await collect(archive as ByteStream);
+  return tar.length < INLINE_BYTES ? gzipSync(tar) : promisify(gzip)(tar);
+}
+
+/** The regular files of a tar.gz. It stops reading at the first limit passed. */
+export async function readArchive(tgz: Buffer | AsyncIterable<Buffer>, limits: Limits): Promise<Files> {
+  const compressed = metered(Buffer.isBuffer(tgz) ? [tgz] : tgz, (total) =>
+    enforceLimit(limits, 'downloadBytes', total),
+  );
+  const expanded = decodeByMagic(compressed, (magic) => {
+    if (isGzip(magic)) return gunzip;
+    const found = magic.length === 0 ? 'is empty' : 'is not gzip data';
+    throw new InvalidInput(`gzip: invalid header: the content ${found}, but must be a .tar.gz archive`);
+  });
+  // Padding and entries that are dropped count too, or they would be a way round the limit.
+  const overhead = limits.files * OVERHEAD_PER_FILE + END_PADDING;
+  const tar = metered(expanded, (total) => enforceLimit(limits, 'contentBytes', total - overhead));
+
+  const collector = new FileCollector(limits);
+  try {
+    await scanTar(tar, collectInto(collector));
+  } catch (error) {
+    throw error instanceof CutOff && Buffer.isBuffer(tgz) ? new InvalidInput(error.message) : error;
+  }
+  return collector.files;
+}
+
+function collectInto(collector: FileCollector): TarVisitor {
+  return ({ name, type, size, linkTarget }) => {
+    const path = type === 'directory' && name === '/' ? '' : bundlePath(name);
+    if (path === '') return undefined;
+    if (type === 'file') {
+      collector.checkRoom(path, size);
+      return (content) => collector.add(path, content);
+    }
+    if (type === 'hardlink') {
+      const content = collector.files.get(hardLinkTarget(path, linkTarget));
+      if (!content) {
+        throw new InvalidInput(`hard link ${quoted(path)} names ${quoted(linkTarget)}, which is no earlier file`);
+      }
+      collector.add(path, content);
+      return undefined;
+    }
+    if (type === 'symlink') checkSymlink(path, linkTarget);
+    collector.remove(path);
+    return undefined;
+  };
+}

@@ -1,0 +1,43 @@
+import { posix } from 'node:path';
+
+import { InvalidInput } from '../failure.js';
+
+const MAX_PATH_LENGTH = 4096;
+
+/** The clean form of a path that must stay below a root. The root itself is the empty string. */
+export function bundlePath(path: string): string {
+  if (path.length > MAX_PATH_LENGTH) {
+    throw new InvalidInput(`path ${quoted(path.slice(0, 80))}... is longer than ${MAX_PATH_LENGTH} characters`);
+  }
+  if (path.includes('\0')) throw new InvalidInput(`path ${quoted(path)} contains a NUL character`);
+  if (escapes(path)) {
+    throw new InvalidInput(`path ${quoted(path)} leaves the bundle root: use a relative path without "../"`);
+  }
+  const clean = posix.normalize(path).replace(/\/$/, '');
+  return clean === '.' ? '' : clean;
+}
+
+/** Symbolic links are dropped, never followed. One that points outside is refused: its author expects content from there. */
+export function checkSymlink(path: string, target: string): void {
+  if (posix.isAbsolute(target) || escapes(posix.join(posix.dirname(path), target))) throw linkOutside(path, target);
+}
+
+/** A hard link names an earlier entry of its archive. */
+export function hardLinkTarget(path: string, target: string): string {
+  if (escapes(target)) throw linkOutside(path, target);
+  return bundlePath(target);
+}
+
+export function quoted(text: string): string {
+  return JSON.stringify(text);
+}
+
+function escapes(path: string): boolean {
+  return /^(\/|\.\.(\/|$))/.test(posix.normalize(path));
+}
+
+function linkOutside(path: string, target: string): InvalidInput {
+  return new InvalidInput(
+    `link ${quoted(path)} points to ${quoted(target.slice(0, 200))}, outside the bundle root: replace it with a copy of the file`,
+  );
+}

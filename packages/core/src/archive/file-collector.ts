@@ -1,0 +1,37 @@
+import type { Files } from '../files.js';
+import { enforceLimit, type Limits } from '../limits.js';
+
+/** Gathers a bundle's files within the limits on their number and size. */
+export class FileCollector {
+  readonly #files = new Map<string, Buffer>();
+  readonly #limits: Limits;
+  #bytes = 0;
+
+  constructor(limits: Limits) {
+    this.#limits = limits;
+  }
+
+  get files(): Files {
+    return this.#files;
+  }
+
+  /** Throws if a file of this size would not fit. Ask before reading it. */
+  checkRoom(path: string, size: number): void {
+    const replaced = this.#files.get(path);
+    enforceLimit(this.#limits, 'files', this.#files.size + (replaced ? 0 : 1));
+    enforceLimit(this.#limits, 'contentBytes', this.#bytes - (replaced?.length ?? 0) + size);
+  }
+
+  /** Replaces an earlier file of the same path. */
+  add(path: string, content: Buffer): void {
+    this.checkRoom(path, content.length);
+    this.remove(path);
+    this.#files.set(path, content);
+    this.#bytes += content.length;
+  }
+
+  remove(path: string): void {
+    this.#bytes -= this.#files.get(path)?.length ?? 0;
+    this.#files.delete(path);
+  }
+}

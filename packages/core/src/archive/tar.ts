@@ -1,0 +1,91 @@
+import { messageOf } from '@rukpak/kube';
+import { extract } from 'tar-stream';
+
+import { InvalidInput } from '../failure.js';
+import { CutOff, type ByteStream } from './byte-stream.js';
+
+export interface TarEntry {
+  /** As the archive has it: neither cleaned nor checked. */
+  name: string;
+  type: 'file' | 'directory' | 'symlink' | 'hardlink' | 'other';
+  size: number;
+  linkTarget: string;
+}
+
+/** Returns a function to receive the entry's content, or nothing to have it skipped without being held in memory. */
+export type TarVisitor = (entry: TarEntry) => ((content: Buffer) => void) | undefined;
+
+const TYPES: Record<string, TarEntry['type'] | undefined> = {
+  file: 'file',
+  'contiguous-file': 'file',
+  directory: 'directory',
+  symlink: 'symlink',
+  link: 'hardlink',
+};
+
+// Headers of the oldest format have no magic. The library's types leave this option out.
+const PARSER_OPTIONS: object = { allowUnknownFormat: true };
+
+/** Visits the entries in order. The stream's errors and the visitor's come out unchanged. */
+export async function scanTar(stream: ByteStream, visit: TarVisitor): Promise<void> {
+  const parser = extract(PARSER_OPTIONS);
+  let failure: unknown;
+  let wake = (): void => undefined;
+  const closed = new Promise<void>((resolve) => parser.on('close', () => resolve()));
+  const fail = (error: unknown): void => {
+    failure ??= error;
+    parser.destroy(null);
+    wake();
+  };
+  const guarded = (step: () => void): void => {
+    try {
+      step();
+    } catch (error) {
+      fail(error);
+    }
+  };
+
+  parser.on('error', (error) => fail(explain(error)));
+  parser.on('drain', () => wake());
+  parser.on('entry', ({ name, type, size = 0, linkname, pax }, body, next) =>
+    guarded(() => {
+      const kind = name.endsWith('/') && type === 'file' ? 'directory' : (TYPES[type ?? ''] ?? 'other');
+      const receive = visit({ name, type: kind, size, linkTarget: linkname ?? '' });
+      if (receive && Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse.'))) {
+        throw new InvalidInput(`tar: ${JSON.stringify(name)} is a sparse file: create the archive without --sparse`);
+      }
+      // A copy, since a slice would keep the whole decompressed chunk alive.
+      const content = receive && Buffer.allocUnsafe(size);
+      let filled = 0;
+      body.on('data', (chunk) => {
+        if (content) filled += (chunk as Buffer).copy(content, filled);
+      });
+      body.on('end', () =>
+        guarded(() => {
+          if (content) receive(content.subarray(0, filled));
+          next();
+        }),
+      );
+      // The parser gives a directory no data, and would never end one that claims a size.
+      if (type === 'directory' && size > 0) next();
+    }),
+  );
+
+  try {
+    for await (const chunk of stream) {
+      if (!failure && !parser.write(chunk)) await new Promise<void>((resolve) => (wake = resolve));
+      if (failure) break;
+    }
+    if (!failure) parser.end(undefined);
+  } catch (error) {
+    fail(error);
+  }
+  await closed;
+  if (failure) throw failure;
+}
+
+function explain(error: unknown): Error {
+  return messageOf(error) === 'Unexpected end of data'
+    ? new CutOff('tar: unexpected end of data: the archive is cut off, or is not a tar archive')
+    : new InvalidInput('tar: invalid header: the content is not a tar archive, or is damaged', { cause: error });
+}
