@@ -1,7 +1,19 @@
 // Bundles the app in the working directory into one self-contained dist/main.js.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { pathToFileURL } from 'node:url';
 
 import { build } from 'esbuild';
+
+// A thread that loaded main.js would run the whole app, so its code is bundled apart and embedded as text.
+const embedWorkerScript = {
+  name: 'embed-worker-script',
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]worker-script\.js$/ }, async ({ path }) => {
+      const { workerScript } = await import(pathToFileURL(path));
+      return { contents: `export const workerScript = async () => ${JSON.stringify(await workerScript())};` };
+    });
+  },
+};
 
 const { outputFiles } = await build({
   entryPoints: ['src/main.ts'],
@@ -10,6 +22,7 @@ const { outputFiles } = await build({
   format: 'esm',
   target: 'node20.19',
   write: false,
+  plugins: [embedWorkerScript],
   // V8 keeps the source text in memory. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

@@ -6,6 +6,11 @@ export { backoff, jitter, parseDuration } from './duration.js';
 export { ApiError, NoSuchKindError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
 export { Informer, cacheKey, type InformerOptions } from './informer.js';
 export { parseJson, stringifyJson } from './json.js';
+export { parseYaml } from './manifests/documents.js';
+export { ManifestError } from './manifests/manifest-error.js';
+export type { Manifest } from './manifests/manifest.js';
+export { parseManifestFiles, parseManifests } from './manifests/parse.js';
+export { toYaml } from './manifests/schema.js';
 export {
   CONFIG_MAP,
   CRD,
