@@ -1,0 +1,12 @@
+apiVersion: v1
+kind: Service
+metadata:
+  name: registry-provisioner
+spec:
+  ports:
+    - name: https
+      port: 443
+      targetPort: https
+    - name: metrics
+      port: 8082
+      targetPort: metrics

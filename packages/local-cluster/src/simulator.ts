@@ -1,0 +1,67 @@
+import { fieldAt, hasStatus, Informer, refOf, WorkQueue, type KubeClient, type KubeObject } from '@rukpak/kube';
+
+import { nextPodStatus } from './pod-status.js';
+import type { Teardown } from './teardown.js';
+
+const FIELD_MANAGER = 'rukpak-simulator';
+const NODE = 'simulated';
+
+type Step = (client: KubeClient, object: KubeObject) => Promise<unknown>;
+
+function writeStatus(client: KubeClient, object: KubeObject, status: object): Promise<unknown> {
+  const patch = { metadata: { resourceVersion: object.metadata.resourceVersion }, status };
+  return client.patch(refOf(object), patch, { subresource: 'status', fieldManager: FIELD_MANAGER });
+}
+
+const runPod: Step = async (client, pod) => {
+  const { deletionTimestamp, uid } = pod.metadata;
+  // The API server waits for a kubelet to confirm the end of a Pod that names a node.
+  if (deletionTimestamp) return client.delete(refOf(pod), { uid, gracePeriodSeconds: 0 });
+  const status = nextPodStatus(pod, new Date().toISOString());
+  return status && writeStatus(client, pod, status);
+};
+
+const bindClaim: Step = async (client, claim) => {
+  if (fieldAt(claim, 'status', 'phase') === 'Bound') return;
+  const capacity = fieldAt(claim, 'spec', 'resources', 'requests');
+  await writeStatus(client, claim, { phase: 'Bound', capacity, accessModes: fieldAt(claim, 'spec', 'accessModes') });
+};
+
+async function control(client: KubeClient, kind: string, step: Step, teardown: Teardown): Promise<void> {
+  const queue = new WorkQueue({
+    concurrency: 8,
+    longestRetryMs: 2000,
+    async reconcile(key) {
+      const object = informer.get(key);
+      if (!object) return;
+      await step(client, object).catch((error: unknown) => {
+        // The object has changed or gone, and the event that says so is on its way.
+        if (!hasStatus(error, 404, 409)) throw error;
+      });
+    },
+  });
+  const informer: Informer<KubeObject> = new Informer(client, {
+    kind: { apiVersion: 'v1', kind },
+    project: (object) => object,
+    onChange: (key) => queue.add(key),
+  });
+  teardown.add(() => {
+    informer.stop();
+    return queue.drain();
+  });
+  await informer.start();
+  queue.start();
+}
+
+/** Stands in for the scheduler, the kubelet and a storage driver. It runs no container. */
+export async function startSimulator(client: KubeClient, teardown: Teardown): Promise<void> {
+  // One node, so that a DaemonSet has a Pod. It has no address either.
+  const labels = { 'kubernetes.io/hostname': NODE, 'kubernetes.io/os': 'linux', 'kubernetes.io/arch': 'amd64' };
+  const node = { apiVersion: 'v1', kind: 'Node', metadata: { name: NODE, labels } };
+  const conditions = [{ type: 'Ready', status: 'True', reason: 'Simulated' }];
+  await client.apply(node, { fieldManager: FIELD_MANAGER });
+  await client.apply({ ...node, status: { conditions } }, { fieldManager: FIELD_MANAGER, subresource: 'status' });
+
+  await control(client, 'Pod', runPod, teardown);
+  await control(client, 'PersistentVolumeClaim', bindClaim, teardown);
+}

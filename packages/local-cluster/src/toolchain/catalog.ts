@@ -1,0 +1,101 @@
+const DEFAULT_KUBERNETES = '1.34.3';
+const OLDEST_KUBERNETES_MINOR = 32;
+const HELM = '4.2.0';
+const KUSTOMIZE = '5.8.1';
+const CRANE = '0.21.6';
+const ACTIONLINT = '1.7.12';
+// conda-forge's newest etcd is older than the one that Kubernetes is released with.
+const CONDA_ETCD = '3.4.16';
+const RELEASED_ETCD = '3.6.4';
+
+/** One file of a maker's release. */
+export interface Download {
+  url: string;
+  /** A bare SHA-256, or `sha256sum` output that lists the file. */
+  checksumUrl: string;
+  /** The binary's path in the tar.gz. Without one, the file is the binary. */
+  member?: string;
+}
+
+export interface ToolSet<Name extends string> {
+  name: string;
+  condaPackages: string[];
+  /** `system` marks a tool whose makers publish no binary, so that it has to be on the PATH. */
+  tools: Record<Name, Download | 'system'>;
+}
+
+export type ClusterTool = 'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'kubectl' | 'helm' | 'kustomize';
+export type TestTool = 'crane' | 'actionlint' | 'ssh' | 'sshd' | 'ssh-keygen';
+
+const os = process.platform;
+const arch = process.arch === 'x64' ? 'amd64' : process.arch;
+
+function githubRelease(repository: string, tag: string, file: string, checksums: string, member: string): Download {
+  const base = `https://github.com/${repository}/releases/download/${encodeURIComponent(tag)}`;
+  return { url: `${base}/${file}`, checksumUrl: `${base}/${checksums}`, member };
+}
+
+export function kubernetesVersion(env: NodeJS.ProcessEnv = process.env): string {
+  const wanted = env.RUKPAK_KUBERNETES_VERSION || DEFAULT_KUBERNETES;
+  const [, version, minor] = /^v?(1\.(\d+)\.\d+)$/.exec(wanted) ?? [];
+  if (version && Number(minor) >= OLDEST_KUBERNETES_MINOR) return version;
+  throw new Error(
+    `RUKPAK_KUBERNETES_VERSION is "${wanted}": give a full version of 1.${OLDEST_KUBERNETES_MINOR} or later, such as ${DEFAULT_KUBERNETES}`,
+  );
+}
+
+export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
+  const component = (name: string): Download => {
+    const url = `https://dl.k8s.io/release/v${kubernetes}/bin/${os}/${arch}/${name}`;
+    return { url, checksumUrl: `${url}.sha256` };
+  };
+  const etcd = `etcd-v${RELEASED_ETCD}-${os}-${arch}`;
+  const helm = `https://get.helm.sh/helm-v${HELM}-${os}-${arch}.tar.gz`;
+  const kustomize = `kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`;
+  return {
+    name: `kubernetes-${kubernetes}`,
+    condaPackages: [
+      `kubernetes-server=${kubernetes}`,
+      `kubernetes-client=${kubernetes}`,
+      `etcd=${CONDA_ETCD}`,
+      `kubernetes-helm=${HELM}`,
+      `kustomize=${KUSTOMIZE}`,
+    ],
+    tools: {
+      etcd: githubRelease('etcd-io/etcd', `v${RELEASED_ETCD}`, `${etcd}.tar.gz`, 'SHA256SUMS', `${etcd}/etcd`),
+      'kube-apiserver': component('kube-apiserver'),
+      'kube-controller-manager': component('kube-controller-manager'),
+      kubectl: component('kubectl'),
+      helm: { url: helm, checksumUrl: `${helm}.sha256sum`, member: `${os}-${arch}/helm` },
+      kustomize: githubRelease(
+        'kubernetes-sigs/kustomize',
+        `kustomize/v${KUSTOMIZE}`,
+        kustomize,
+        'checksums.txt',
+        'kustomize',
+      ),
+    },
+  };
+}
+
+export function testToolSet(): ToolSet<TestTool> {
+  const crane = `go-containerregistry_${os === 'darwin' ? 'Darwin' : 'Linux'}_${arch === 'amd64' ? 'x86_64' : arch}.tar.gz`;
+  const actionlint = `actionlint_${ACTIONLINT}`;
+  return {
+    name: 'test-tools',
+    condaPackages: [`crane=${CRANE}`, `actionlint=${ACTIONLINT}`, 'openssh=10'],
+    tools: {
+      crane: githubRelease('google/go-containerregistry', `v${CRANE}`, crane, 'checksums.txt', 'crane'),
+      actionlint: githubRelease(
+        'rhysd/actionlint',
+        `v${ACTIONLINT}`,
+        `${actionlint}_${os}_${arch}.tar.gz`,
+        `${actionlint}_checksums.txt`,
+        'actionlint',
+      ),
+      ssh: 'system',
+      sshd: 'system',
+      'ssh-keygen': 'system',
+    },
+  };
+}
