@@ -1,0 +1,156 @@
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+
+import { SYSTEM_NAMESPACE } from '@rukpak/api';
+import type { KubeClient } from '@rukpak/kube';
+import {
+  ensureTestTools,
+  outputOf,
+  PROVISIONER_NAMES,
+  runCommand,
+  serviceAccountToken,
+  startLocalCluster,
+  writeKubeconfig,
+} from '@rukpak/local-cluster';
+import type {
+  ClusterTools,
+  CommandOptions,
+  CommandResult,
+  LocalCluster,
+  ProvisionerName,
+  TestTools,
+} from '@rukpak/local-cluster';
+
+import { startArchiveServer, type ArchiveServer } from './archive-server.js';
+import { builtApp } from './build-apps.js';
+import { deploymentsOf, type Deployments } from './deployments.js';
+import { startFaultProxy, type FaultProxy } from './fault-proxy.js';
+import { provisionersOf, type Provisioners } from './provisioners.js';
+
+export interface EnvironmentOptions {
+  /** Default: all three. */
+  provisioners?: ProvisionerName[];
+  audit?: boolean;
+  /** Further flags for every provisioner. */
+  args?: string[];
+  /** Applies nothing of `deploy/`, not even the CRDs. Needs `provisioners: []`. */
+  bare?: boolean;
+  /** Lets etcd wait for the disk, as a real cluster's does. */
+  durable?: boolean;
+}
+
+export interface AuditEntry {
+  verb: string;
+  stage: string;
+  requestURI: string;
+  user: { username: string };
+  impersonatedUser?: { username: string };
+  userAgent?: string;
+  objectRef?: { apiGroup?: string; resource: string; subresource?: string; namespace?: string; name?: string };
+  responseStatus?: { code: number };
+  requestReceivedTimestamp: string;
+}
+
+export interface Account {
+  token: string;
+  kubeconfig: string;
+  /** The name that RBAC and the audit log know it by. */
+  username: string;
+}
+
+export interface Environment extends Deployments, Provisioners, Omit<ArchiveServer, 'close'> {
+  cluster: LocalCluster;
+  /** An administrator's. */
+  client: KubeClient;
+  kubeconfig: string;
+  dir: string;
+  tools: ClusterTools & TestTools;
+  /** These two give the standard output, and throw on failure. */
+  kubectl(...args: string[]): Promise<string>;
+  helm(...args: string[]): Promise<string>;
+  rukpakctl(args: string[], options?: CommandOptions): Promise<CommandResult>;
+  restartApiServer: LocalCluster['restartApiServer'];
+  auditLog(): Promise<AuditEntry[]>;
+  /** Creates a ServiceAccount, by default in the system namespace, bound to these ClusterRoles. */
+  serviceAccount(name: string, options?: { namespace?: string; clusterRoles?: string[] }): Promise<Account>;
+  faultProxy(name: ProvisionerName): Promise<FaultProxy>;
+  /** Also deletes the directory, unless RUKPAK_KEEP_TEST_DIRS is set. */
+  stop(): Promise<void>;
+}
+
+async function createAccount(
+  cluster: LocalCluster,
+  name: string,
+  namespace: string,
+  clusterRoles: string[],
+): Promise<Account> {
+  const { client } = cluster;
+  const apiGroup = 'rbac.authorization.k8s.io';
+  const bindings = clusterRoles.map((role) => ({
+    apiVersion: `${apiGroup}/v1`,
+    kind: 'ClusterRoleBinding',
+    metadata: { name: `${namespace}:${name}:${role}` },
+    roleRef: { apiGroup, kind: 'ClusterRole', name: role },
+    subjects: [{ kind: 'ServiceAccount', namespace, name }],
+  }));
+  for (const object of [...bindings, { apiVersion: 'v1', kind: 'ServiceAccount', metadata: { namespace, name } }]) {
+    await client.apply(object, { fieldManager: 'test' });
+  }
+  const token = await serviceAccountToken(client, namespace, name);
+  const kubeconfig = await writeKubeconfig(join(cluster.stateDirectory, `${namespace}.${name}.kubeconfig`), cluster, {
+    token,
+  });
+  return { token, kubeconfig, username: `system:serviceaccount:${namespace}:${name}` };
+}
+
+/** A real cluster of its own in a temporary directory, with the built provisioners running. */
+export async function startEnvironment(options: EnvironmentOptions = {}): Promise<Environment> {
+  const { provisioners: names = PROVISIONER_NAMES, audit, args = [], bare, durable } = options;
+  const testTools = await ensureTestTools();
+  const dir = await mkdtemp(join(tmpdir(), 'rukpak-test-'));
+  const cluster = await startLocalCluster({ dir, audit, bare, throwaway: !durable });
+  const { client, kubeconfig, tools } = cluster;
+  const { close, ...archives } = await startArchiveServer();
+  cluster.onStop(close);
+  const env = {
+    KUBECONFIG: kubeconfig,
+    KUBECACHEDIR: join(dir, 'cache', 'kubectl'),
+    ...Object.fromEntries(['CACHE', 'CONFIG', 'DATA'].map((home) => [`HELM_${home}_HOME`, join(dir, 'cache', 'helm')])),
+    PATH: [cluster.binDirectory, process.env.PATH].join(delimiter),
+  };
+
+  const environment: Environment = {
+    ...deploymentsOf(client),
+    ...provisionersOf(cluster, args),
+    ...archives,
+    cluster,
+    client,
+    kubeconfig,
+    dir,
+    tools: { ...tools, ...testTools },
+    kubectl: (...words) => outputOf(tools.kubectl, words, { env }),
+    helm: (...words) => outputOf(tools.helm, words, { env }),
+    rukpakctl: async (words, command) =>
+      runCommand(process.execPath, [builtApp('rukpakctl'), ...words], { ...command, env: { ...env, ...command?.env } }),
+    restartApiServer: cluster.restartApiServer,
+    async auditLog() {
+      const wholeLines = (await readFile(join(dir, 'audit.log'), 'utf8')).split('\n').slice(0, -1);
+      return wholeLines.map((line) => JSON.parse(line) as AuditEntry);
+    },
+    serviceAccount: (name, { namespace = SYSTEM_NAMESPACE, clusterRoles = [] } = {}) =>
+      createAccount(cluster, name, namespace, clusterRoles),
+    faultProxy: (name) => startFaultProxy(cluster, name),
+    async stop() {
+      await cluster.stop();
+      if (process.env.RUKPAK_KEEP_TEST_DIRS) console.log(`kept ${dir}`);
+      else await rm(dir, { recursive: true, force: true });
+    },
+  };
+
+  const starts = await Promise.allSettled(names.map((name) => environment.start(name)));
+  const failure = starts.find((start) => start.status === 'rejected');
+  if (!failure) return environment;
+  await environment.stop();
+  throw failure.reason;
+}
