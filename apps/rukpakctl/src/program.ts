@@ -1,0 +1,14 @@
+import { Command } from 'commander';
+
+import manifest from '../package.json' with { type: 'json' };
+
+export function createProgram(): Command {
+  const program = new Command('rukpakctl')
+    .description('Install plain manifests, OLM bundles and Helm charts on Kubernetes.')
+    .version(manifest.version)
+    .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
+    .option('--context <name>', "the kubeconfig's context to use")
+    .configureHelp({ showGlobalOptions: true });
+
+  return program;
+}
