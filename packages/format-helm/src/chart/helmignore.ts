@@ -1,0 +1,20 @@
+import type { Files } from '@rukpak/core';
+import ignore from 'ignore';
+
+/**
+ * Drops what Helm leaves out when it loads a directory. It applies no rules to a package, whose own files have
+ * already been through them, but whose subcharts may have been archives at the time and so out of their reach.
+ */
+export function applyHelmignore(files: Files, { packaged }: { packaged: boolean }): Files {
+  const lines = (files.get('.helmignore')?.toString() ?? '').split('\n').map((line) => line.trim());
+  const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add([...lines, 'templates/.?*']);
+  return new Map([...files].filter(([path]) => (packaged && path.startsWith('charts/')) || !rules.ignores(path)));
+}
+
+/** `helm package` wraps a chart in a directory, and writes Chart.yaml afresh: keys in order, no comments. */
+export function looksPackaged({ directory, files }: { directory?: string; files: Files }): boolean {
+  const lines = (files.get('Chart.yaml')?.toString() ?? '').split('\n');
+  const keys = lines.flatMap((line) => /^(\w+):/.exec(line)?.[1] ?? []);
+  const sorted = keys.join() === keys.toSorted().join();
+  return directory !== undefined && sorted && !lines.some((line) => line.startsWith('#'));
+}

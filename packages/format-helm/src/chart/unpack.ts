@@ -1,0 +1,96 @@
+import { InvalidInput, enforceLimit, filesUnder, isStray, readArchive, type Files, type Limits } from '@rukpak/core';
+import { messageOf } from '@rukpak/kube';
+
+import { applyHelmignore, looksPackaged } from './helmignore.js';
+import { confineSchemas } from './schema.js';
+import { allCharts, chartRoot, checkDepth, loadChart, subchartEntries, type Chart } from './tree.js';
+
+/**
+ * Checks a chart, and returns it in one directory as RukPak stored it. Subchart archives are expanded, so that Helm
+ * never opens a file that has not been checked and counted against the limits.
+ */
+export async function unpackChart(fetched: Files, limits: Limits): Promise<Files> {
+  const root = chartRoot(withoutStrays(fetched));
+  if (!root.files.has('Chart.yaml')) throw new InvalidInput(`Chart.yaml file is missing: ${whereToLook(fetched)}`);
+  const wanted = applyHelmignore(root.files, { packaged: looksPackaged(root) });
+  if (!wanted.has('Chart.yaml')) throw new InvalidInput('Chart.yaml file is missing: .helmignore excludes it');
+
+  const files = new Map<string, Buffer>();
+  let bytes = 0;
+  for await (const [path, content] of expandedFiles(wanted, '', limits)) {
+    // Helm would take the backslash for a separator, and so load the file under another name.
+    if (path.includes('\\'))
+      throw new InvalidInput(`the chart's file "${path}" has a backslash in its name: rename it`);
+    files.set(path, content);
+    enforceLimit(limits, 'files', files.size);
+    enforceLimit(limits, 'contentBytes', (bytes += content.length));
+  }
+
+  const chart = loadChart(files);
+  if (chart.library) {
+    throw new InvalidInput(`${chart.name} is a library chart, which has nothing to install: name a chart that uses it`);
+  }
+  allCharts(chart).forEach(checkDependencies);
+  confineSchemas(chart);
+  return new Map([...files].map(([path, content]) => [`${root.directory ?? 'chart'}/${path}`, content]));
+}
+
+/**
+ * An editor's or an archiver's leftovers would hide a chart if beside its directory, and be installed if among its
+ * templates. Elsewhere they stay, as a chart's data files can have any name.
+ */
+function withoutStrays(files: Files): Files {
+  const harmful = /^[^/]+$|^(\.|__MACOSX\/)|(^|\/)(\._[^/]*$|templates\/|crds\/)/;
+  return new Map([...files].filter(([path]) => !(isStray(path) && harmful.test(path))));
+}
+
+function whereToLook(files: Files): string {
+  const paths = [...files.keys()].sort((a, b) => a.length - b.length);
+  const deeper = paths.filter((path) => /(^|\/)chart\.ya?ml$/i.test(path));
+  const expected = "it must be in the bundle's root, or in the root's only directory";
+  if (deeper.length > 0) {
+    return `${expected}, under exactly that name. Found ${deeper.slice(0, 5).join(', ')}: point the source at the chart's directory`;
+  }
+  const entries = [...new Set(paths.map((path) => path.replace(/\/.*/s, '/')))];
+  return `${expected}. The root holds ${entries.slice(0, 10).join(', ') || 'nothing'}`;
+}
+
+async function* expandedFiles(files: Files, prefix: string, limits: Limits): AsyncGenerator<[string, Buffer]> {
+  checkDepth(prefix);
+  for (const [path, content] of files) {
+    if (!path.startsWith('charts/') || path.endsWith('.prov')) yield [prefix + path, content];
+  }
+  const entries = subchartEntries(files);
+  const taken = new Set(entries);
+  for (const entry of entries) {
+    const path = `charts/${entry}`;
+    const file = files.get(path);
+    if (!file) {
+      yield* expandedFiles(filesUnder(files, path), `${prefix}${path}/`, limits);
+      continue;
+    }
+    let directory = entry.replace(/\.tgz$/, '');
+    if (directory === entry) {
+      throw new InvalidInput(
+        `${prefix}${path} is neither a chart's directory nor a .tgz: remove it, or list it in .helmignore`,
+      );
+    }
+    while (taken.has(directory)) directory += '_';
+    taken.add(directory);
+    const archived = await readArchive(file, limits).catch((cause: unknown) => {
+      throw new InvalidInput(`${prefix}${path}: ${messageOf(cause)}`, { cause });
+    });
+    yield* expandedFiles(chartRoot(withoutStrays(archived)).files, `${prefix}charts/${directory}/`, limits);
+  }
+}
+
+/** Helm checks the top chart only, and silently installs less when a subchart's own dependency is absent. */
+function checkDependencies({ name, prefix, dependencies, subcharts }: Chart): void {
+  const vendored = new Set(subcharts.map((subchart) => subchart.name));
+  const missing = new Set(dependencies.map((dependency) => dependency.name).filter((needed) => !vendored.has(needed)));
+  if (missing.size === 0) return;
+  throw new InvalidInput(
+    `chart ${name} depends on ${[...missing].join(', ')}, missing from ${prefix}charts/: ` +
+      `run "helm dependency build" in ${prefix || "the chart's directory"} and include the result in the bundle`,
+  );
+}

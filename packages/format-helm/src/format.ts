@@ -1,0 +1,19 @@
+import type { Format } from '@rukpak/core';
+
+import { unpackChart } from './chart/unpack.js';
+import { HELM_FLAGS } from './flags.js';
+import type { ReleaseMemo } from './release/memo.js';
+import { forgetRelease, recordRevision } from './release/record.js';
+import { chartPrerequisites, renderChart } from './render.js';
+import { resolveValues, type HelmConfig } from './values.js';
+
+export const helmFormat: Format<HelmConfig, ReleaseMemo> = {
+  name: 'helm+v3',
+  flags: HELM_FLAGS,
+  unpack: (files, { limits }) => unpackChart(files, limits),
+  resolveConfig: resolveValues,
+  prerequisites: chartPrerequisites,
+  render: renderChart,
+  record: recordRevision,
+  forget: forgetRelease,
+};

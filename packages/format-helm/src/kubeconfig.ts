@@ -1,0 +1,31 @@
+import type { KubeClient } from '@rukpak/kube';
+
+/** A self-contained kubeconfig with which another program acts exactly as this client does. */
+export async function kubeconfigFor({ transport: { connection }, impersonating }: KubeClient): Promise<string> {
+  const { authorization = '', ca, cert, key } = await connection.credentials();
+  const base64 = (pem?: string): string | undefined => pem && Buffer.from(pem).toString('base64');
+  const basic = /^Basic (.+)/.exec(authorization)?.[1];
+  const [username, password] = basic ? Buffer.from(basic, 'base64').toString().split(/:(.*)/s) : [];
+  const cluster = {
+    server: connection.server,
+    'tls-server-name': connection.tlsServerName,
+    'proxy-url': connection.proxyUrl,
+    ...(connection.skipTlsVerify ? { 'insecure-skip-tls-verify': true } : { 'certificate-authority-data': base64(ca) }),
+  };
+  const user = {
+    token: /^Bearer (.+)/s.exec(authorization)?.[1]?.trim(),
+    username,
+    password,
+    'client-certificate-data': base64(cert),
+    'client-key-data': base64(key),
+    as: impersonating ?? connection.impersonate,
+  };
+  return JSON.stringify({
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'rukpak', cluster }],
+    users: [{ name: 'rukpak', user }],
+    contexts: [{ name: 'rukpak', context: { cluster: 'rukpak', user: 'rukpak' } }],
+    'current-context': 'rukpak',
+  });
+}

@@ -1,0 +1,68 @@
+import type { Target } from '@rukpak/core';
+import { groupKindOf, keyOf, refOf, type KubeObject, type ObjectRef } from '@rukpak/kube';
+
+import { RELEASE_NAME_ANNOTATION, RELEASE_NAMESPACE_ANNOTATION, releaseContents } from './contents.js';
+import { isForeign, listRecords, readRelease, sinceUninstall, type ReleaseRecord } from './history.js';
+
+/** A release that is installed, so that the next revision upgrades it. */
+export interface Past {
+  latestVersion: number;
+  /** Records that Helm or RukPak wrote since our last one. No revision of ours lists their objects. */
+  inherited?: ReleaseRecord[];
+}
+
+/** Undefined if the next revision is a first install. Throws if the release is somebody else's. */
+export async function claimRelease(target: Target, adopt: boolean): Promise<Past | undefined> {
+  const records = sinceUninstall(await listRecords(target));
+  const foreign = isForeign(records);
+  if (foreign && !adopt) {
+    // Not InvalidInput: it passes once that release is uninstalled, which nothing watches for.
+    throw new Error(
+      `Helm release ${target.namespace}/${target.name} already exists and was not installed by this BundleDeployment: ` +
+        'set spec.adopt to take it over, or uninstall it',
+    );
+  }
+  // After a first install has failed, the next attempt is an install again.
+  const latest = records.at(-1);
+  if (!latest || records.every(({ status, revisionId }) => revisionId && status === 'failed')) return undefined;
+
+  // An upgrade that failed or was interrupted may have created objects too.
+  const deployed = records.findLastIndex(({ status }) => status === 'deployed');
+  const inherited = records.slice(Math.max(deployed, 0)).filter(({ revisionId }) => !revisionId);
+  return { latestVersion: latest.version, inherited: inherited.length > 0 ? inherited : undefined };
+}
+
+/** What `helm upgrade` would delete: the live objects of inherited records that the new rendering lacks. */
+export async function droppedObjects(
+  target: Target,
+  inherited: ReleaseRecord[],
+  rendered: KubeObject[],
+): Promise<ObjectRef[]> {
+  const { kinds } = await target.cluster.discovery.refresh();
+  // Under the version that is served today. A kind that is not served has no objects.
+  const locate = (object: KubeObject): [string, ObjectRef][] => {
+    const resource = kinds.get(groupKindOf(object))?.[0];
+    if (!resource) return [];
+    const namespace = resource.namespaced ? object.metadata.namespace || target.namespace : undefined;
+    const ref = refOf({ ...object, apiVersion: resource.apiVersion, metadata: { ...object.metadata, namespace } });
+    return [[keyOf(ref), ref]];
+  };
+
+  const candidates = new Map<string, ObjectRef>();
+  for (const record of inherited) {
+    const { objects } = await releaseContents({ ...(await readRelease(target, record)), hooks: [] });
+    for (const [key, ref] of objects.flatMap(({ object }) => locate(object))) candidates.set(key, ref);
+  }
+  for (const [key] of rendered.flatMap(locate)) candidates.delete(key);
+
+  const dropped = await Promise.all(
+    [...candidates.values()].map(async (ref) => {
+      const annotations = (await target.cluster.get(ref, { metadataOnly: true }))?.metadata.annotations ?? {};
+      const belongs =
+        annotations[RELEASE_NAME_ANNOTATION] === target.name &&
+        annotations[RELEASE_NAMESPACE_ANNOTATION] === target.namespace;
+      return belongs && annotations['helm.sh/resource-policy'] !== 'keep' ? [ref] : [];
+    }),
+  );
+  return dropped.flat();
+}

@@ -1,0 +1,82 @@
+import { warningsOf, type Files, type FormatContext, type RenderInput, type Rendering } from '@rukpak/core';
+import { CRD, isKind, type KubeObject, type Manifest } from '@rukpak/kube';
+
+import { readCrds } from './chart/crds.js';
+import { confineSchemas } from './chart/schema.js';
+import { chartRoot, loadChart, type Chart } from './chart/tree.js';
+import { dryRun } from './dry-run.js';
+import { claimRelease, droppedObjects } from './release/adoption.js';
+import { releaseContents } from './release/contents.js';
+import { releaseMemo, type ReleaseMemo } from './release/memo.js';
+import type { HelmConfig } from './values.js';
+import { mergeMappings, parseMapping } from './yaml.js';
+
+type Input = RenderInput<HelmConfig>;
+
+interface Prepared {
+  config: HelmConfig;
+  chart: Chart;
+  crds: Manifest[];
+}
+
+// A revision's two steps both need the CRDs, which can be megabytes of YAML.
+const preparedFor = new WeakMap<Files, Prepared>();
+
+export async function chartPrerequisites(input: Input, { signal }: FormatContext): Promise<KubeObject[]> {
+  const prepared = await prepare(input, signal);
+  preparedFor.set(input.content, prepared);
+  const crds = prepared.crds.map(({ object }) => object).filter((object) => isKind(object, CRD));
+  const { name, cluster, adopt } = input;
+  // A deployment that is going to be refused must not leave CRDs behind.
+  if (cluster && crds.length > 0) await claimRelease({ name, namespace: namespaceOf(input), cluster }, adopt);
+  return crds;
+}
+
+export async function renderChart(input: Input, context: FormatContext): Promise<Rendering<ReleaseMemo>> {
+  const { name, config, cluster, adopt } = input;
+  const namespace = namespaceOf(input);
+  const target = cluster && { name, namespace, cluster };
+  const [{ chart, crds }, past] = await Promise.all([
+    prepare(input, context.signal),
+    target && claimRelease(target, adopt),
+  ]);
+  preparedFor.delete(input.content);
+
+  const schemas = confineSchemas(chart);
+  const files = new Map([...chart.files, ...schemas.files]);
+  const run = { name, namespace, chart: files, layers: config.layers, after: past?.latestVersion, cluster };
+  const release = await dryRun(run, context);
+  // The record is compressed on another thread while the objects are parsed.
+  const [memo, contents] = await Promise.all([releaseMemo(release), releaseContents(release, context.signal)]);
+  const manifests = [...crds, ...contents.objects, ...contents.hooks];
+  const objects = contents.objects.map(({ object }) => object);
+
+  return {
+    namespace,
+    objects,
+    hooks: contents.hooks.map(({ object }) => object),
+    sharedCrds: crds.map(({ object }) => object),
+    origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
+    warnings: [
+      ...config.ignored.map((key) => `spec.config.${key} is ignored: helm+v3 reads only values and valuesFrom`),
+      ...schemas.warnings,
+      ...warningsOf(manifests),
+    ],
+    memo,
+    continues: past !== undefined,
+    supersedes: target && past?.inherited && (await droppedObjects(target, past.inherited, objects)),
+  };
+}
+
+function namespaceOf({ installNamespace, systemNamespace }: Input): string {
+  return installNamespace ?? systemNamespace;
+}
+
+async function prepare({ content, config }: Input, signal: AbortSignal): Promise<Prepared> {
+  const earlier = preparedFor.get(content);
+  if (earlier?.config === config) return earlier;
+  // Parsed here even when no condition needs them: Helm's own syntax errors may quote a secret.
+  const userValues = config.layers.map(({ origin, text }) => parseMapping(origin, text)).reduce(mergeMappings, {});
+  const chart = loadChart(chartRoot(content).files);
+  return { config, chart, crds: await readCrds(chart, userValues, signal) };
+}
