@@ -31,6 +31,10 @@ export async function fetchSource(source: BundleSource, context: SourceContext):
 
 async function fetchByType(source: BundleSource, context: SourceContext): Promise<Fetched> {
   switch (source.type) {
+    case 'image':
+      return (await import('./image/image.js')).fetchImage(member(source, 'image'), context);
+    case 'git':
+      return (await import('./git/git.js')).fetchGit(member(source, 'git'), context);
     case 'http':
       return fetchHttp(member(source, 'http'), context);
     case 'configMaps':

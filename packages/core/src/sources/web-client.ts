@@ -11,6 +11,8 @@ import { proxyFor } from './proxy.js';
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
 
+export class UntrustedCertificate extends Error {}
+
 export interface WebOptions {
   /** PEM authorities to trust besides the system's. */
   authorities: (string | undefined)[];
@@ -112,9 +114,11 @@ export class WebClient {
         discard: () => body.dump(),
       };
     } catch (error) {
-      const untrusted = /CERT|UNABLE_TO_VERIFY/.test((error as NodeJS.ErrnoException).code ?? '');
-      const hint = untrusted ? `: ${this.#options.trustHint}` : '';
-      throw new Error(`${what}: ${messageOf(error).trim()}${hint}`, { cause: error });
+      const message = `${what}: ${messageOf(error).trim()}`;
+      if (/CERT|UNABLE_TO_VERIFY/.test((error as NodeJS.ErrnoException).code ?? '')) {
+        throw new UntrustedCertificate(`${message}: ${this.#options.trustHint}`, { cause: error });
+      }
+      throw new Error(message, { cause: error });
     }
   }
 

@@ -1,0 +1,110 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { rootCertificates } from 'node:tls';
+
+import { InvalidInput } from '../../failure.js';
+import { loginFor, loginHint, requireSecret } from '../credentials.js';
+import { proxyFor } from '../proxy.js';
+import type { SourceContext } from '../source.js';
+import type { GitSource, Remote } from './remote.js';
+
+// printf is built into the shell, so the password is never among a process's arguments.
+const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$RUKPAK_USERNAME" "$RUKPAK_PASSWORD"; }; f`;
+
+/** What git needs to reach one remote. */
+export interface Access {
+  env: Record<string, string | undefined>;
+  config: Record<string, string>;
+  /** Text to strike from what git prints. */
+  secrets: string[];
+  /** Remedies, by what git printed. */
+  hints: [RegExp, string][];
+}
+
+/** Files that git or ssh can only take from disk are written to `home`. */
+export function prepareAccess(
+  remote: Remote,
+  auth: GitSource['auth'],
+  home: string,
+  context: SourceContext,
+): Promise<Access> {
+  return remote.transport === 'http' ? httpAccess(remote.url, auth, home, context) : sshAccess(auth, home, context);
+}
+
+async function httpAccess(url: URL, auth: GitSource['auth'], home: string, context: SourceContext): Promise<Access> {
+  const { references, network, limits } = context;
+  const secret = auth?.secret?.name;
+  const login = await loginFor(url, secret, references);
+  if (login && /[\0\r\n]/.test(login.username + login.password)) {
+    throw new Error(`the login has a line break or NUL in it: ${loginHint(secret, references)}`);
+  }
+  const config: Access['config'] = {
+    'http.sslVerify': String(!auth?.insecureSkipVerify),
+    // Ends git even if this process is killed before its own deadline.
+    'http.lowSpeedLimit': '1',
+    'http.lowSpeedTime': String(Math.ceil(limits.timeoutMs / 1000) + 1),
+  };
+  // For this origin only. An extra header would follow a redirect to any other.
+  if (login) config[`credential.${url.origin}.helper`] = CREDENTIAL_HELPER;
+  if (network.extraCa) {
+    config['http.sslCAInfo'] = join(home, 'ca.pem');
+    await writeFile(join(home, 'ca.pem'), [...rootCertificates, network.extraCa].join('\n'));
+  }
+  return {
+    env: { RUKPAK_USERNAME: login?.username, RUKPAK_PASSWORD: login?.password, all_proxy: proxyFor(url) },
+    config,
+    secrets: login?.password ? [login.password] : [],
+    hints: [
+      [/Authentication failed|could not read Username|error: 40[13]/, loginHint(secret, references)],
+      [/certificate/, "add its authority to the provisioner's --bundle-ca-file, or set auth.insecureSkipVerify"],
+    ],
+  };
+}
+
+async function sshAccess(auth: GitSource['auth'], home: string, { references }: SourceContext): Promise<Access> {
+  const name = auth?.secret?.name;
+  if (!name) {
+    throw new InvalidInput('an SSH repository needs git.auth.secret, with keys "ssh-privatekey" and "ssh-knownhosts"');
+  }
+  const secret = `Secret ${references.namespace}/${name}`;
+  const { 'ssh-privatekey': key, 'ssh-knownhosts': knownHosts } = await requireSecret(references, name);
+  if (!key) throw new Error(`${secret} needs the key "ssh-privatekey"`);
+  const verify = !auth.insecureSkipVerify;
+  if (verify && !knownHosts) {
+    throw new Error(
+      `${secret} needs the key "ssh-knownhosts", as ssh-keyscan prints it, or set auth.insecureSkipVerify`,
+    );
+  }
+
+  const settings = [
+    'User git',
+    'BatchMode yes',
+    'IdentitiesOnly yes',
+    'IdentityAgent none',
+    `IdentityFile "${join(home, 'key')}"`,
+    `UserKnownHostsFile "${join(home, 'known_hosts')}"`,
+    'GlobalKnownHostsFile /dev/null',
+    `StrictHostKeyChecking ${verify ? 'yes' : 'no'}`,
+    'UpdateHostKeys no',
+    'ConnectTimeout 30',
+    'ServerAliveInterval 30',
+    'LogLevel ERROR',
+  ];
+  await writeFile(join(home, 'key'), asLines(key), { mode: 0o600 });
+  await writeFile(join(home, 'known_hosts'), verify && knownHosts ? asLines(knownHosts) : '');
+  await writeFile(join(home, 'ssh_config'), `${settings.join('\n')}\n`);
+  return {
+    env: { GIT_SSH_COMMAND: 'ssh -F "$HOME/ssh_config"', GIT_SSH_VARIANT: 'ssh' },
+    config: {},
+    secrets: [],
+    hints: [
+      [/Host key verification failed/, `put the server's key in "ssh-knownhosts" of ${secret}`],
+      [/Permission denied|Load key/, `check "ssh-privatekey" in ${secret}; it must have no passphrase`],
+    ],
+  };
+}
+
+/** ssh refuses a key with CRLF line ends, or without the last one. */
+function asLines(text: Buffer): string {
+  return `${text.toString().replaceAll('\r\n', '\n').trim()}\n`;
+}

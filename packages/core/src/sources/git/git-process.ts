@@ -1,0 +1,113 @@
+import { spawn } from 'node:child_process';
+import { join } from 'node:path';
+
+import type { Access } from './access.js';
+
+const MAX_STDERR_LENGTH = 8192;
+const MAX_MESSAGE_LINES = 4;
+const ADVICE = /^(hint:|warning:|@|Please make sure|and the repository exists|fatal: Could not read from remote)/i;
+
+const CONFIG = {
+  'core.hooksPath': '/dev/null',
+  // A larger blob is streamed rather than held in git's memory.
+  'core.bigFileThreshold': '8m',
+  'fetch.unpackLimit': '1',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  'pack.threads': '1',
+};
+
+/** git ran and failed. The message is what it printed, without secrets. */
+export class GitFailure extends Error {}
+
+export interface RunOptions {
+  input?: string;
+  /** Sees the output as it arrives, and throws to end the process. */
+  inspect?: (chunk: Buffer) => void;
+  signal?: AbortSignal;
+}
+
+export type Git = (args: string[], options?: RunOptions) => Promise<Buffer>;
+
+export function repositoryIn(home: string): string {
+  return join(home, 'repository');
+}
+
+/** Runs git on a scratch repository, with none of the host's configuration, credentials or helpers. */
+export function isolatedGit(home: string, access: Access, deadline: AbortSignal): Git {
+  const config = Object.entries({ ...CONFIG, ...access.config });
+  const env: NodeJS.ProcessEnv = {
+    ...access.env,
+    PATH: process.env.PATH,
+    HOME: home,
+    LC_ALL: 'C',
+    GIT_DIR: repositoryIn(home),
+    GIT_CONFIG_NOSYSTEM: '1',
+    GIT_ALLOW_PROTOCOL: 'http:https:ssh',
+    GIT_TERMINAL_PROMPT: '0',
+    GIT_CONFIG_COUNT: String(config.length),
+  };
+  for (const [index, [key, value]] of config.entries()) {
+    env[`GIT_CONFIG_KEY_${index}`] = key;
+    env[`GIT_CONFIG_VALUE_${index}`] = value;
+  }
+
+  return (args, { input, inspect, signal = deadline } = {}) =>
+    new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      // In a process group of its own, so that ssh or git-remote-http ends with it.
+      const child = spawn('git', args, { cwd: home, env, detached: true });
+      const stdout: Buffer[] = [];
+      let stderr = '';
+      let failure: unknown;
+      const stop = (reason: unknown): void => {
+        failure ??= reason;
+        killGroup(child.pid);
+      };
+      const abort = (): void => stop(signal.reason);
+      signal.addEventListener('abort', abort);
+
+      child.stdout.on('data', (chunk: Buffer) => {
+        try {
+          inspect?.(chunk);
+          stdout.push(chunk);
+        } catch (error) {
+          stop(error);
+        }
+      });
+      child.stderr.setEncoding('utf8').on('data', (text: string) => {
+        stderr = (stderr + text).slice(-MAX_STDERR_LENGTH);
+      });
+      // The exit status says why git stopped reading.
+      child.stdin.on('error', () => undefined).end(input);
+      child.on('error', (error) => {
+        failure ??= new Error(`cannot run git, which the git source needs on the PATH: ${error.message}`);
+      });
+      child.on('close', (code) => {
+        signal.removeEventListener('abort', abort);
+        if (failure) reject(failure);
+        else if (code === 0) resolve(Buffer.concat(stdout));
+        else reject(new GitFailure(summarize(stderr.replaceAll(`${home}/`, ''), access) || `git ${args[0]} failed`));
+      });
+    });
+}
+
+function killGroup(pid: number | undefined): void {
+  try {
+    if (pid) process.kill(-pid, 'SIGKILL');
+  } catch {
+    // It has already gone.
+  }
+}
+
+function summarize(stderr: string, { secrets, hints }: Access): string {
+  const hint = hints.find(([pattern]) => pattern.test(stderr))?.[1];
+  const summary = secrets
+    .reduce((text, secret) => text.replaceAll(secret, '[redacted]'), stderr)
+    .split(/[\r\n]+/)
+    .filter((line) => line.trim() !== '' && !ADVICE.test(line))
+    .slice(-MAX_MESSAGE_LINES)
+    .map((line) => line.replace(/^(fatal|error): |\.?\s*$/g, ''))
+    .join('; ');
+  return hint ? `${summary}: ${hint}` : summary;
+}

@@ -1,0 +1,89 @@
+import { fieldAt, isRecord } from '@rukpak/kube';
+
+import { requireSecret, type Login } from '../credentials.js';
+import type { SourceContext } from '../source.js';
+import { normalizeRegistry, type Repository } from './reference.js';
+
+export interface RegistryCredentials {
+  login?: Login;
+  /** An OAuth2 refresh token. */
+  identityToken?: string;
+  /** A bearer token for the registry itself. */
+  registryToken?: string;
+  /** What to do if the registry refuses. */
+  hint: string;
+}
+
+export interface PullSecret {
+  /** `<namespace>/<name>`. */
+  name: string;
+  entries: Record<string, unknown>;
+}
+
+/** The Bundle's own Secret, else the provisioner's default if that exists. */
+export async function loadPullSecret(
+  named: string | undefined,
+  { references, network }: SourceContext,
+): Promise<PullSecret | undefined> {
+  const secret = named || network.defaultPullSecret;
+  if (!secret) return undefined;
+  const data = named ? await requireSecret(references, named) : await references.secret(secret);
+  if (!data) return undefined;
+
+  const name = `${references.namespace}/${secret}`;
+  const current = data['.dockerconfigjson'];
+  const entries = current ? fieldAt(parseQuietly(current), 'auths') : parseQuietly(data['.dockercfg']);
+  if (isRecord(entries)) return { name, entries };
+  throw new Error(
+    `Secret ${name} needs the key ".dockerconfigjson", holding JSON with "auths": create it with kubectl create secret docker-registry`,
+  );
+}
+
+/** The most specific entry, matched as the kubelet does: by host (with `*` for a label), port and path prefix. */
+export function credentialsFor(secret: PullSecret | undefined, repository: Repository): RegistryCredentials {
+  if (!secret) return { hint: 'if the image is private, name a pull Secret in image.pullSecret' };
+  const specificity = (key: string): number => scopeOf(key).replaceAll('*', '').length;
+  const [key] = Object.keys(secret.entries)
+    .filter((candidate) => covers(scopeOf(candidate), repository))
+    .sort((a, b) => specificity(b) - specificity(a));
+  if (key === undefined) return { hint: `Secret ${secret.name} has no entry for ${repository.registry}` };
+
+  const field = (name: string): string => {
+    const value = fieldAt(secret.entries, key, name);
+    return typeof value === 'string' ? value : '';
+  };
+  const [username = '', ...password] = Buffer.from(field('auth'), 'base64').toString().split(':');
+  const login = field('auth')
+    ? { username, password: password.join(':').replace(/\r?\n$/, '') }
+    : { username: field('username'), password: field('password') };
+  return {
+    login: login.username || login.password ? login : undefined,
+    identityToken: field('identitytoken') || undefined,
+    registryToken: field('registrytoken') || undefined,
+    hint: `check the entry for ${repository.registry} in Secret ${secret.name}`,
+  };
+}
+
+/** The parser's own message would quote the text. */
+export function parseQuietly(json: Buffer | undefined): unknown {
+  try {
+    return JSON.parse(json?.toString() ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
+function scopeOf(key: string): string {
+  return key
+    .replace(/^https?:\/\//, '')
+    .replace(/^([^/]+)\/v[12](?=\/|$)/, '$1')
+    .replace(/\/$/, '')
+    .replace(/^[^/]+/, normalizeRegistry);
+}
+
+function covers(scope: string, { registry, path }: Repository): boolean {
+  const [host = '', ...prefix] = scope.split('/');
+  const pattern = host.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '[^.:]*');
+  const components = path.split('/');
+  return new RegExp(`^${pattern}$`).test(registry) && prefix.every((part, index) => part === components[index]);
+}
