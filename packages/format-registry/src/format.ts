@@ -1,0 +1,65 @@
+import {
+  concernsManifests,
+  enforceLimit,
+  filesUnder,
+  InvalidInput,
+  isStray,
+  manifestFiles,
+  ParsedContent,
+  REGISTRY_LAYOUT,
+  type Files,
+  type Format,
+  type Limits,
+} from '@rukpak/core';
+import { stringifyJson } from '@rukpak/kube';
+
+import { fillCertificates, VALIDITY_FLAG, type ServingCertificate } from './builtin-certificates.js';
+import { readBundle, type RegistryBundle } from './bundle.js';
+import { parseConfig, type RegistryConfig } from './config.js';
+import { convert } from './convert.js';
+
+/** The conversion is served to every reader of the Bundle, so it must not depend on a key of ours. */
+const DEFAULT_CONVERSION = parseConfig({ certificateProvider: 'cert-manager' });
+
+const unpacked = new ParsedContent<RegistryBundle>();
+
+export const registryFormat: Format<RegistryConfig, ServingCertificate[]> = {
+  name: 'registry+v1',
+  flags: [VALIDITY_FLAG],
+  reads: (path) => concernsManifests(path) || isMetadata(path),
+
+  async unpack(files, context) {
+    const original: Files = new Map([...manifestFiles(files), ...[...files].filter(([path]) => isMetadata(path))]);
+    const bundle = await readBundle(original, context);
+    const content = new Map([...original].map(([path, bytes]) => [`${REGISTRY_LAYOUT.original}/${path}`, bytes]));
+    content.set(...defaultConversion(bundle, context.limits));
+    return unpacked.keep(content, bundle);
+  },
+
+  resolveConfig: async (config) => parseConfig(config),
+
+  async render({ content, config, installNamespace }, context) {
+    const bundle = unpacked.take(content) ?? (await readBundle(filesUnder(content, REGISTRY_LAYOUT.original), context));
+    return convert(bundle, config, installNamespace);
+  },
+
+  supplement: fillCertificates,
+};
+
+function isMetadata(path: string): boolean {
+  return path.startsWith('metadata/') && !isStray(path);
+}
+
+/** What a plain deployment installs, or why it cannot. */
+function defaultConversion(bundle: RegistryBundle, limits: Limits): [path: string, content: Buffer] {
+  try {
+    const { objects } = convert(bundle, DEFAULT_CONVERSION);
+    enforceLimit(limits, 'objects', objects.length);
+    // JSON is YAML too, and many times quicker to write and to read.
+    const stream = objects.map((object) => `---\n${stringifyJson(object)}\n`).join('');
+    return [REGISTRY_LAYOUT.conversion, Buffer.from(stream)];
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    return [REGISTRY_LAYOUT.reason, Buffer.from(`convert registry+v1 bundle to plain+v0 bundle: ${error.message}\n`)];
+  }
+}

@@ -1,0 +1,1 @@
+export { registryFormat } from './format.js';
