@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 
 import manifest from '../package.json' with { type: 'json' };
+import { registerDev } from './commands/dev.js';
 
 export function createProgram(): Command {
   const program = new Command('rukpakctl')
@@ -10,5 +11,6 @@ export function createProgram(): Command {
     .option('--context <name>', "the kubeconfig's context to use")
     .configureHelp({ showGlobalOptions: true });
 
+  registerDev(program);
   return program;
 }

@@ -11,38 +11,36 @@ const STABLE_AFTER_MS = 10_000;
 export interface SupervisorOptions {
   provisioners: ProvisionerName[];
   replicas: number;
-  /** Ends supervision. */
+  /** Stops every process. Abort it before stopping the cluster, which then waits for them. */
   signal: AbortSignal;
   progress: (message: string) => void;
 }
 
-export interface Supervisor {
-  /** Resolves once the signal has aborted and every provisioner has exited. */
-  stopped: Promise<unknown>;
+interface Replica {
+  instance: string;
+  start(): Promise<ProvisionerProcess>;
 }
 
 /** Resolves when every replica is ready. From then on, one that exits is started again. */
-export async function superviseProvisioners(cluster: LocalCluster, options: SupervisorOptions): Promise<Supervisor> {
-  const replicas = options.provisioners.flatMap((name) =>
-    Array.from({ length: options.replicas }, (_, index) => {
-      const instance = index === 0 ? name : `${name}-${index + 1}`;
-      // A restarted process takes back the Lease held under its identity, without waiting for that to expire.
-      const args = ['--leader-elect', `--leader-elect-identity=${instance}`];
-      const start = (): Promise<ProvisionerProcess> =>
-        startProvisioner(cluster, name, { instance, args, signal: options.signal });
-      return { instance, start, first: start() };
-    }),
-  );
-  await Promise.allSettled(replicas.map(({ first }) => first));
-  await Promise.all(replicas.map(({ first }) => first));
-  return { stopped: Promise.all(replicas.map((replica) => keepRunning(replica, options))) };
+export async function superviseProvisioners(cluster: LocalCluster, options: SupervisorOptions): Promise<void> {
+  const { provisioners, replicas, signal } = options;
+  const supervise = async (name: ProvisionerName, index: number): Promise<void> => {
+    const instance = index === 0 ? name : `${name}-${index + 1}`;
+    // A restarted process takes back the Lease held under its identity, without waiting for that to expire.
+    const args = ['--leader-elect', `--leader-elect-identity=${instance}`];
+    const replica: Replica = { instance, start: () => startProvisioner(cluster, name, { instance, args, signal }) };
+    const supervision = keepRunning(replica, await replica.start(), options);
+    cluster.onStop(() => supervision);
+  };
+  const starts = provisioners.flatMap((name) => Array.from({ length: replicas }, (_, index) => supervise(name, index)));
+  // A failure is reported only once no start is under way, so that nothing begins after the cluster has stopped.
+  await Promise.allSettled(starts);
+  await Promise.all(starts);
 }
 
-async function keepRunning(
-  replica: { instance: string; start: () => Promise<ProvisionerProcess>; first: Promise<ProvisionerProcess> },
-  { signal, progress }: SupervisorOptions,
-): Promise<void> {
-  for (let starting = replica.first, failures = 0; ; starting = replica.start()) {
+async function keepRunning(replica: Replica, first: ProvisionerProcess, options: SupervisorOptions): Promise<void> {
+  const { signal, progress } = options;
+  for (let starting = Promise.resolve(first), failures = 0; ; starting = replica.start()) {
     const started = Date.now();
     const outcome = await starting.then((running) => untilExit(running, replica.instance, signal), messageOf);
     if (signal.aborted) return;

@@ -1,0 +1,5 @@
+nameReference:
+  - kind: ConfigMap
+    fieldSpecs:
+      - kind: BundleDeployment
+        path: spec/template/spec/source/configMaps/configMap/name

@@ -1,0 +1,3 @@
+import { ensureDependencies } from './npm.mjs';
+
+ensureDependencies();
