@@ -8,10 +8,9 @@ const MAX_MESSAGE_LENGTH = 4000;
 /** What the cluster or the machine did wrong. The same chart and values may work next time. */
 const PASSING = new RegExp(
   [
-    'from Kubernetes',
     'cluster unreachable',
     'error calling lookup',
-    'could not get (server version|apiVersions|discovery)',
+    'could not get (server version|apiVersions|Kubernetes discovery client)',
     'no space left on device',
     'too many open files',
     'resource temporarily unavailable',

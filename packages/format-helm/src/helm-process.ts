@@ -36,10 +36,16 @@ export async function runHelm(command: HelmCommand, context: FormatContext): Pro
   let waitedMs = Infinity;
   pool.concurrency = concurrency;
   try {
-    return await pool(() => {
+    return await new Promise<HelmResult>((resolveResult, reject) => {
       signal.throwIfAborted();
-      waitedMs = Date.now() - queuedAt;
-      return supervise(program, command, context);
+      const giveUpWaiting = (): void => reject(signal.reason);
+      signal.addEventListener('abort', giveUpWaiting);
+      pool(() => {
+        signal.removeEventListener('abort', giveUpWaiting);
+        signal.throwIfAborted();
+        waitedMs = Date.now() - queuedAt;
+        return supervise(program, command, context);
+      }).then(resolveResult, reject);
     });
   } catch (cause) {
     if (cause !== signal.reason || !(cause instanceof Error) || cause.name !== 'TimeoutError') throw cause;
