@@ -1,7 +1,10 @@
 import { Command } from 'commander';
 
 import manifest from '../package.json' with { type: 'json' };
+import { registerContent } from './commands/content.js';
 import { registerDev } from './commands/dev.js';
+import { registerRender } from './commands/render.js';
+import { registerRun } from './commands/run.js';
 
 export function createProgram(): Command {
   const program = new Command('rukpakctl')
@@ -12,5 +15,8 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true });
 
   registerDev(program);
+  registerRender(program);
+  registerRun(program);
+  registerContent(program);
   return program;
 }

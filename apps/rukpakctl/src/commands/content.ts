@@ -1,0 +1,89 @@
+import { mkdir, readdir, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve, sep } from 'node:path';
+
+import { BUNDLE, BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, findCondition } from '@rukpak/api';
+import type { Bundle, BundleDeployment } from '@rukpak/api';
+import { ChunkStore, readArchive, sortedFiles, type Files } from '@rukpak/core';
+import { messageOf, type KubeClient } from '@rukpak/kube';
+import { Option, type Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { CLIENT_LIMITS } from '../local-bundle.js';
+import { printable } from '../terminal.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl content shop                    list the files of that deployment's active Bundle
+  rukpakctl content shop --extract ./out    write them to a new directory`;
+
+interface ContentOptions {
+  extract?: string;
+  systemNamespace: string;
+}
+
+export function registerContent(program: Command): void {
+  program
+    .command('content')
+    .description("list or extract a Bundle's files")
+    .argument('<bundle>', 'a Bundle, or a BundleDeployment for its active Bundle')
+    .option('-x, --extract <directory>', 'write the files to this directory, which must be new or empty')
+    .option('--system-namespace <namespace>', "the provisioners' namespace", SYSTEM_NAMESPACE)
+    // RukPak's scripts pass this. It ran a Job there, which is not needed here.
+    .addOption(new Option('--namespace <namespace>').hideHelp())
+    .addHelpText('after', EXAMPLES)
+    .action(async (name: string, { extract, systemNamespace }: ContentOptions, command: Command) => {
+      try {
+        const files = await withCluster(command, (client) => readContent(client, systemNamespace, name));
+        if (extract === undefined) list(files);
+        else await write(files, extract);
+      } catch (error) {
+        throw new Error(`content command failed: ${messageOf(error)}`, { cause: error });
+      }
+    });
+}
+
+async function readContent(client: KubeClient, namespace: string, wanted: string): Promise<Files> {
+  const bundle = await findBundle(client, wanted);
+  const { name } = bundle.metadata;
+  if (bundle.status?.phase !== 'Unpacked') {
+    const why = findCondition(bundle, 'Unpacked')?.message ?? 'no provisioner has seen it';
+    throw new Error(`error: url is not available: Bundle "${name}" is not unpacked: ${why}`);
+  }
+  const blob = await new ChunkStore(client, namespace).get({ purpose: 'content', name });
+  if (!blob) throw new Error(`namespace ${namespace} holds no content for Bundle "${name}": check --system-namespace`);
+  return readArchive(blob.bytes, CLIENT_LIMITS);
+}
+
+async function findBundle(client: KubeClient, name: string): Promise<Bundle> {
+  const bundle = await client.get<Bundle>({ ...BUNDLE, name });
+  if (bundle) return bundle;
+  const deployment = await client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+  const activeName = deployment?.status?.activeBundle;
+  const active = activeName ? await client.get<Bundle>({ ...BUNDLE, name: activeName }) : undefined;
+  if (active) return active;
+  const detail = deployment ? ', and the BundleDeployment of that name has no active Bundle' : '';
+  throw new Error(`bundles.core.rukpak.io "${name}" not found${detail}`);
+}
+
+function list(files: Files): void {
+  const width = [...files.values()].reduce((widest, { length }) => Math.max(widest, String(length).length), 0);
+  const lines = sortedFiles(files).map(
+    ([path, { length }]) => `${String(length).padStart(width)}  ${printable(path).replaceAll('\n', '\\n')}\n`,
+  );
+  process.stdout.write(lines.join(''));
+}
+
+/** An empty directory has no file to overwrite and no link to follow. */
+async function write(files: Files, directory: string): Promise<void> {
+  await mkdir(directory, { recursive: true });
+  if ((await readdir(directory)).length > 0) throw new Error(`${directory} is not empty: name a new directory`);
+  const root = resolve(directory);
+  for (const [path, content] of files) {
+    const target = join(root, path);
+    // Windows has a second separator, which a bundle's paths are not checked for.
+    if (!target.startsWith(root + sep)) throw new Error(`path "${path}" leaves ${directory}`);
+    await mkdir(dirname(target), { recursive: true });
+    await writeFile(target, content, { flag: 'wx' });
+  }
+  console.log(`extracted ${files.size} ${files.size === 1 ? 'file' : 'files'} to ${printable(directory)}`);
+}
