@@ -5,12 +5,12 @@ import {
   manifestFiles,
   ParsedContent,
   readManifestDirectory,
-  REGISTRY_LAYOUT,
   warningsOf,
   type Format,
-  type RenderInput,
 } from '@rukpak/core';
-import { isRecord, type Manifest } from '@rukpak/kube';
+import type { Manifest } from '@rukpak/kube';
+
+import { requireCertManager, requireDefaultConversion } from './converted-bundle.js';
 
 const unpacked = new ParsedContent<Manifest[]>();
 
@@ -31,28 +31,16 @@ export const plainFormat: Format = {
   },
 
   async render(input, context) {
-    if (input.bundleClass === REGISTRY_PROVISIONER) requireDefaultConversion(input);
+    const isConverted = input.bundleClass === REGISTRY_PROVISIONER;
+    if (isConverted) requireDefaultConversion(input);
     const manifests = unpacked.take(input.content) ?? (await readManifestDirectory(input.content, context));
+    const objects = manifests.map(({ object }) => object);
+    if (isConverted && input.cluster) await requireCertManager(objects, input.cluster);
     return {
       namespace: input.installNamespace ?? input.systemNamespace,
-      objects: manifests.map(({ object }) => object),
+      objects,
       origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
       warnings: warningsOf(manifests),
     };
   },
 };
-
-/** A registry+v1 Bundle is converted when it unpacks, before any deployment's settings are known. */
-function requireDefaultConversion(input: RenderInput): void {
-  const obstacle = obstacleOf(input);
-  if (obstacle === undefined) return;
-  throw new InvalidInput(
-    `${obstacle}. A plain deployment installs a registry+v1 bundle with default settings only: create the deployment with spec.provisionerClassName ${REGISTRY_PROVISIONER} instead`,
-  );
-}
-
-function obstacleOf({ content, config, installNamespace }: RenderInput): string | undefined {
-  if (installNamespace !== undefined) return 'spec.installNamespace is set';
-  if (isRecord(config) && Object.keys(config).length > 0) return 'spec.config is set';
-  return content.get(REGISTRY_LAYOUT.reason)?.toString().trim();
-}
