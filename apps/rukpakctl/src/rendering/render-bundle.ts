@@ -1,0 +1,71 @@
+import { SYSTEM_NAMESPACE } from '@rukpak/api';
+import { DEFAULT_LIMITS, enforceLimit, InvalidInput } from '@rukpak/core';
+import type { Files, Format, FormatContext, References, Rendering } from '@rukpak/core';
+import { helmFormat } from '@rukpak/format-helm';
+import { plainFormat } from '@rukpak/format-plain';
+import { registryFormat } from '@rukpak/format-registry';
+import type { KubeClient, KubeObject } from '@rukpak/kube';
+import { ensureClusterTools, PROVISIONER_IDS, PROVISIONER_NAMES, type ProvisionerName } from '@rukpak/local-cluster';
+
+import { detectProvisioner } from '../detect-format.js';
+
+const FORMATS: Record<ProvisionerName, Format> = { plain: plainFormat, registry: registryFormat, helm: helmFormat };
+
+/** What a BundleDeployment would say, and what stands in for its provisioner. */
+export interface RenderSettings {
+  format: ProvisionerName;
+  name: string;
+  installNamespace?: string;
+  config?: Record<string, unknown>;
+  /** Default: the pinned Helm of the toolchain, installed on first use. */
+  helmBinary?: string;
+  /** Without these two the render is offline. */
+  cluster?: KubeClient;
+  references?: References;
+}
+
+/** Files of no known layout count as plain, whose error says what was found and what to do. */
+export function formatOf(files: Files): ProvisionerName {
+  const id = detectProvisioner(files);
+  return PROVISIONER_NAMES.find((name) => PROVISIONER_IDS[name] === id) ?? 'plain';
+}
+
+/** Unpacks and renders a bundle with the provisioners' own code. */
+export async function renderBundle(files: Files, settings: RenderSettings): Promise<Rendering> {
+  const { name, installNamespace, cluster, references = OFFLINE } = settings;
+  const format = FORMATS[settings.format];
+  const helm = settings.format === 'helm' ? (settings.helmBinary ?? (await ensureClusterTools()).helm) : undefined;
+  const context: FormatContext = {
+    limits: DEFAULT_LIMITS,
+    flags: { 'helm-binary': helm },
+    signal: AbortSignal.timeout(DEFAULT_LIMITS.timeoutMs),
+  };
+
+  const content = await format.unpack(files, context);
+  const config = format.resolveConfig ? await format.resolveConfig(settings.config, references) : settings.config;
+  const bundleClass = PROVISIONER_IDS[settings.format];
+  const systemNamespace = references.namespace;
+  const rendering = await format.render(
+    { name, content, bundleClass, config, installNamespace, systemNamespace, adopt: false, cluster },
+    context,
+  );
+  enforceLimit(DEFAULT_LIMITS, 'objects', allObjects(rendering).length);
+  return rendering;
+}
+
+export function allObjects({ sharedCrds = [], objects, hooks = [] }: Rendering): KubeObject[] {
+  return [...sharedCrds, ...objects, ...hooks];
+}
+
+async function needsCluster(name: string): Promise<never> {
+  throw new InvalidInput(
+    `the config refers to "${name}" in the cluster, which is not read here: give the values inline`,
+  );
+}
+
+const OFFLINE: References = {
+  namespace: SYSTEM_NAMESPACE,
+  secret: needsCluster,
+  configMap: needsCluster,
+  wakeOnSecret: needsCluster,
+};
