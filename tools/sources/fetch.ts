@@ -1,0 +1,58 @@
+import { BUNDLE, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/api';
+import { DEFAULT_LIMITS, InvalidInput, fetchSource, packArchive } from '@rukpak/core';
+import type { ChunkStore, Limits, NetworkOptions } from '@rukpak/core';
+import { messageOf } from '@rukpak/kube';
+
+export type Texts = Record<string, string>;
+
+export interface FetchOptions {
+  secrets?: Record<string, Texts>;
+  limits?: Partial<Limits>;
+  network?: Partial<NetworkOptions>;
+  reads?: (path: string) => boolean;
+  /** The Bundle's own source, when the one fetched is a resolved one. */
+  spec?: BundleSource;
+  signal?: AbortSignal;
+}
+
+/** Fetches a network source as a provisioner does, but with no cluster behind it. */
+export async function fetched(
+  source: BundleSource,
+  options: FetchOptions = {},
+): Promise<{ files: Texts; resolved: BundleSource }> {
+  const { secrets = {}, limits, network, reads = () => true, spec = source } = options;
+  const result = await fetchSource(source, {
+    bundle: { ...BUNDLE, metadata: { name: 'test' }, spec: { provisionerClassName: 'test', source: spec } },
+    references: {
+      namespace: SYSTEM_NAMESPACE,
+      secret: async (name) => secrets[name] && Object.fromEntries(asFiles(secrets[name])),
+      configMap: async () => undefined,
+      wakeOnSecret: async () => undefined,
+    },
+    // Only uploads read it.
+    store: {} as ChunkStore,
+    limits: { ...DEFAULT_LIMITS, ...limits },
+    network: { mirrors: [], plainHttpRegistries: [], ...network },
+    reads,
+    signal: options.signal ?? new AbortController().signal,
+  });
+  if (result.state === 'pending') throw new Error(`pending: ${result.message}`);
+  const files = Object.fromEntries([...result.files].map(([path, content]) => [path, content.toString()]));
+  return { files, resolved: result.resolved };
+}
+
+/** The error of a fetch, after `permanent: ` or `retried: `. */
+export function failure(source: BundleSource, options?: FetchOptions): Promise<string> {
+  return fetched(source, options).then(
+    () => 'it succeeded',
+    (error: unknown) => `${error instanceof InvalidInput ? 'permanent' : 'retried'}: ${messageOf(error)}`,
+  );
+}
+
+export function archiveOf(texts: Record<string, string | Buffer>): Promise<Buffer> {
+  return packArchive(asFiles(texts));
+}
+
+function asFiles(texts: Record<string, string | Buffer>): Map<string, Buffer> {
+  return new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
+}
