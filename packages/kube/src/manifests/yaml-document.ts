@@ -22,6 +22,13 @@ const REMEDIES: [reason: string, problem: string][] = [
   ['cannot resolve a node', 'a value does not fit its "!!" tag'],
 ];
 
+/** Slips of copying and pasting, for which the parser's own reason would not name the cause. */
+const SLIPS: [line: RegExp, problem: string][] = [
+  [/^```/, 'this is a Markdown fence: remove it'],
+  [/^\s*\/[/*]/, 'neither JSON nor YAML has such comments: remove it, or start it with "#"'],
+  [/(^ *|[:-])\xa0/, 'a no-break space stands where a space is needed: type it again'],
+];
+
 /** Reads the YAML between two `---` lines. Undefined if it holds nothing. */
 export function readYamlDocument(section: Section, budget: AliasBudget): Document | undefined {
   const { file, text } = section;
@@ -40,15 +47,19 @@ export function readYamlDocument(section: Section, budget: AliasBudget): Documen
   }
   const [loaded = null] = values;
   if (loaded === null) return undefined;
+  const line = section.line + linesBefore(text, start);
+  const slip = typeof loaded === 'string' && slipNear(section, line);
+  if (slip) throw slip;
 
   const value =
     anchored || text.includes('<<')
       ? expandAliases(loaded, text.length, budget, (problem) => failAt(start, problem))
       : loaded;
-  return { value, line: section.line + linesBefore(text, start), warning };
+  return { value, line, warning };
 }
 
-function load({ file, line, text }: Section): { values: unknown[]; anchored: boolean; warning?: string } {
+function load(section: Section): { values: unknown[]; anchored: boolean; warning?: string } {
+  const { file, line, text } = section;
   let anchored = false;
   const listener = (event: EventType, state: State & { anchor?: string | null }): void => {
     if (event === 'open') return;
@@ -66,8 +77,11 @@ function load({ file, line, text }: Section): { values: unknown[]; anchored: boo
       return { values: loadAll(text, null, options as LoadOptions), anchored, warning };
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
-      if (error.reason !== 'duplicated mapping key') throw new ManifestError(file, lineOf(error), explain(error));
-      return attempt(`${file}:${lineOf(error)}: a key is repeated, and its last value is used`);
+      const at = lineOf(error);
+      if (error.reason === 'duplicated mapping key') {
+        return attempt(`${file}:${at}: a key is repeated, and its last value is used`);
+      }
+      throw slipNear(section, at) ?? new ManifestError(file, at, explain(error));
     }
   }
   return attempt();
@@ -87,4 +101,14 @@ function notJson({ input, position, result }: State): string | undefined {
 
 function explain({ reason }: YAMLException): string {
   return REMEDIES.find(([start]) => reason.startsWith(start))?.[1] ?? reason.replace(QUOTED_SOURCE, '');
+}
+
+/** The parser often stumbles one line after the slip. */
+function slipNear({ file, line, text }: Section, near: number): ManifestError | undefined {
+  const lines = text.split('\n', near - line + 1);
+  for (const at of [near - 1, near]) {
+    const slip = SLIPS.find(([pattern]) => pattern.test(lines[at - line] ?? ''));
+    if (slip) return new ManifestError(file, at, slip[1]);
+  }
+  return undefined;
 }
