@@ -8,6 +8,8 @@ import { dnsNames } from './servers.js';
 
 /** On the Pod template, so that a server that reads its certificate only at start-up is restarted by a renewal. */
 const CERTIFICATE_ANNOTATION = 'core.rukpak.io/serving-certificate';
+/** For a port-forward, or a server run on a developer's machine. Only the server's own callers trust its CA. */
+const LOOPBACK_HOSTS = ['localhost', '127.0.0.1'];
 const SHORTEST_VALIDITY_MS = 10_000;
 
 export const VALIDITY_FLAG: FormatFlag = {
@@ -45,7 +47,7 @@ export async function fillCertificates(
   for (const certificate of input.memo) {
     const { service, namespace } = certificate;
     const key = `${service}.${namespace}`;
-    const rotation = await rotate(stored[key], dnsNames(service, namespace), now, validity);
+    const rotation = await rotate(stored[key], [...dnsNames(service, namespace), ...LOOPBACK_HOSTS], now, validity);
     state[key] = rotation;
     objects = objects.map((object) => fill(object, certificate, rotation));
     refreshAt = Math.min(refreshAt, nextStepTime(rotation, validity));
