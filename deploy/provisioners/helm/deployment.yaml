@@ -27,6 +27,7 @@ spec:
             - --leader-elect-identity=$(POD_NAME)
             - --system-namespace=$(POD_NAMESPACE)
             - --http-external-address=https://helm-provisioner.$(POD_NAMESPACE).svc
+            - --tls-cert-dir=/etc/rukpak/tls
           env:
             - name: POD_NAME
               valueFrom:
@@ -68,9 +69,17 @@ spec:
           volumeMounts:
             - name: scratch
               mountPath: /tmp
+            - name: tls
+              mountPath: /etc/rukpak/tls
+              readOnly: true
       volumes:
         - name: scratch
           emptyDir: {}
+        # Without this Secret, the provisioner signs a certificate of its own.
+        - name: tls
+          secret:
+            secretName: helm-provisioner-tls
+            optional: true
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

@@ -1,0 +1,21 @@
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: rukpak-provisioners
+  namespace: rukpak-system
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/part-of: rukpak-ts
+  policyTypes: [Ingress]
+  ingress:
+    # The content server authenticates its callers.
+    - ports:
+        - port: https
+    # The metrics server does not.
+    - ports:
+        - port: metrics
+      from:
+        - namespaceSelector:
+            matchLabels:
+              metrics: enabled
