@@ -17,5 +17,11 @@ export {
 } from './provisioner-process.js';
 export { buildKustomization } from './shipped-manifests.js';
 export { superviseProvisioners } from './supervisor.js';
-export { ensureClusterTools, ensureTestTools, type ClusterTools, type TestTools } from './toolchain/install.js';
+export {
+  cacheDirectory,
+  ensureClusterTools,
+  ensureTestTools,
+  type ClusterTools,
+  type TestTools,
+} from './toolchain/install.js';
 export { waitFor, type WaitOptions } from './wait.js';

@@ -24,6 +24,10 @@ export interface InstallOptions {
   signal?: AbortSignal;
 }
 
+export function cacheDirectory(env: NodeJS.ProcessEnv = process.env): string {
+  return resolve(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rukpak-ts');
+}
+
 export function ensureClusterTools(options: InstallOptions = {}): Promise<ClusterTools> {
   return ensureTools(clusterToolSet(kubernetesVersion(options.env)), options);
 }
@@ -40,7 +44,7 @@ export async function ensureTools<Name extends string>(
   const { env = process.env, signal } = options;
   if (env.RUKPAK_TOOLS_DIR) return locate(set, resolve(env.RUKPAK_TOOLS_DIR), 'add it, or unset RUKPAK_TOOLS_DIR');
 
-  const cache = resolve(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'rukpak-ts');
+  const cache = cacheDirectory(env);
   const pins = createHash('sha256').update(set.condaPackages.join()).digest('hex').slice(0, 8);
   const prefix = join(cache, `${set.name}-${pins}`);
   // A conda prefix cannot be renamed into place, so a marker written last says that it is whole.
