@@ -31,10 +31,8 @@ test('frames are decoded in turn, wherever the chunks are cut', async () => {
 test('a bomb comes out one block at a time, so that a limit can stop it', async () => {
   const repeatedByte = Buffer.from('02001000', 'hex');
   const bomb = Buffer.concat([Buffer.from('28b52ffd0038', 'hex'), Buffer.alloc(4_000_000, repeatedByte)]);
-  const first = await unzstd(Readable.from([bomb]))
-    [Symbol.asyncIterator]()
-    .next();
-  expect(first.value).toHaveLength(128 * 1024);
+  const blocks = unzstd(Readable.from([bomb]))[Symbol.asyncIterator]();
+  expect((await blocks.next()).value).toHaveLength(128 * 1024);
 });
 
 test('a huge window, a cut and trailing garbage are refused', async () => {
