@@ -1,0 +1,15 @@
+# Copies in the built app. From the repository root:
+#   npm run build && docker build --tag plain-provisioner apps/plain-provisioner
+ARG BASE_IMAGE=node:24-trixie-slim
+
+FROM ${BASE_IMAGE}
+# ssh refuses to run for a user that /etc/passwd lacks. tini reaps what an interrupted git leaves behind.
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
+  && rm -rf /var/lib/apt/lists/* \
+  && groupadd --gid 65532 rukpak \
+  && useradd --uid 65532 --gid 65532 --no-create-home --home-dir /tmp --shell /usr/sbin/nologin rukpak
+COPY dist/main.js /app/main.mjs
+USER 65532:65532
+EXPOSE 8080 8081 8082
+ENTRYPOINT ["tini", "--", "node", "/app/main.mjs"]
