@@ -36,3 +36,4 @@ export {
   type Secret,
 } from './objects.js';
 export { WorkQueue, type Result } from './work-queue.js';
+export { Lease } from './lease.js';

@@ -1,0 +1,14 @@
+export { RolloutError, summarize } from './errors.js';
+export { describeAilment, diagnose, type Ailment } from './health.js';
+export { HookFailure, hooksFor, isLifecycleHook, runHooks, type HookEvent } from './hooks.js';
+export { autoscaledPaths, ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
+export { takeOverFields } from './managed-fields.js';
+export { FIELD_MANAGER, HASH_ANNOTATION, manifestHash, withMetadata, type Labelling } from './marks.js';
+export { preflight } from './preflight.js';
+export { prepare, type Manifests, type Prepared } from './prepare.js';
+export { redact } from './redact.js';
+export { getAtAnyVersion, removeObjects, type Kept, type Removable } from './remove.js';
+export { reasonToKeep, type RetentionPolicy } from './retention.js';
+export { assessHealth, ensureNamespace, isApplied, rollOut } from './rollout.js';
+export { waiting, type Scope, type Waiting } from './scope.js';
+export { Tracker } from './tracker.js';

@@ -1,0 +1,86 @@
+import { isRecord, refOf, type FieldSet, type KubeClient, type KubeObject, type ManagedFields } from '@rukpak/kube';
+
+import { FIELD_MANAGER } from './marks.js';
+
+// What these wrote is the cluster's or an operator's doing, such as a claim's volume or a restart stamp.
+const BYSTANDERS = /^(kube-(controller-manager|scheduler|apiserver)|kubelet|kubectl-rollout|k3s)$/;
+// `core` and `helm` are also the names under which RukPak's two controllers wrote.
+const INSTALLERS = /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply|helm|core|rukpak(ctl)?)$/;
+
+function isOurs({ manager, operation, subresource }: ManagedFields): boolean {
+  return manager === FIELD_MANAGER && operation === 'Apply' && !subresource;
+}
+
+/** The fields that we applied and nobody has changed since: the API server takes a field from us on any edit. */
+export function ownedFields(object: KubeObject): FieldSet | undefined {
+  return object.metadata.managedFields?.find(isOurs)?.fieldsV1;
+}
+
+/** Who else wrote to the object most recently. */
+export function latestOtherManager(object: KubeObject): string | undefined {
+  const others = (object.metadata.managedFields ?? []).filter(
+    (entry) => !isOurs(entry) && entry.subresource !== 'status',
+  );
+  return others.sort((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1)?.manager;
+}
+
+/**
+ * Makes the fields of whoever installed the object ours, so that our next apply removes those it does not declare.
+ * An installer is a known tool, or any manager that set something which the manifest sets too.
+ */
+export async function takeOverFields(client: KubeClient, live: KubeObject, manifest: KubeObject): Promise<KubeObject> {
+  const entries = live.metadata.managedFields ?? [];
+  const installers = entries.filter(
+    ({ manager = '', subresource, fieldsV1 }) =>
+      !subresource && !BYSTANDERS.test(manager) && (INSTALLERS.test(manager) || overlaps(fieldsV1, manifest)),
+  );
+  if (installers.every(isOurs)) return live;
+
+  const fieldsV1 = installers.reduce<FieldSet>((all, entry) => union(all, entry.fieldsV1 ?? {}), {});
+  delete fieldsV1['f:status'];
+  delete fieldsV1['f:metadata']?.['f:finalizers'];
+  delete fieldsV1['f:metadata']?.['f:ownerReferences'];
+  const apiVersion = installers[0]?.apiVersion;
+  const ours = { manager: FIELD_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
+  const managedFields = [ours, ...entries.filter((entry) => !installers.includes(entry))];
+  const metadata = { resourceVersion: live.metadata.resourceVersion, managedFields };
+  return client.patch(refOf(live), { metadata }, { fieldManager: FIELD_MANAGER });
+}
+
+function union(a: FieldSet, b: FieldSet): FieldSet {
+  const merged = { ...a };
+  for (const [member, children] of Object.entries(b)) merged[member] = union(merged[member] ?? {}, children);
+  return merged;
+}
+
+function overlaps(fields: FieldSet | undefined, value: unknown): boolean {
+  if (!fields) return false;
+  if (isRecord(value)) return Object.entries(value).some(([name, child]) => overlaps(fields[`f:${name}`], child));
+  if (!Array.isArray(value) || isLeaf(fields)) return true;
+  return value.some((item) => overlaps(entryFor(fields, item)?.fields, item));
+}
+
+export function isLeaf(fields: FieldSet): boolean {
+  return Object.keys(fields).every((member) => member === '.');
+}
+
+/** The member of a list's field set that stands for this item, and the key by which it does. */
+export function entryFor(
+  list: FieldSet,
+  item: unknown,
+): { fields: FieldSet; key: Record<string, unknown> } | undefined {
+  for (const [member, fields] of Object.entries(list)) {
+    if (member === '.') continue;
+    const key: unknown = JSON.parse(member.slice(2));
+    if (member.startsWith('v:') && key === item) return { fields, key: {} };
+    if (member.startsWith('k:') && isRecord(key) && hasKey(item, key)) return { fields, key };
+  }
+  return undefined;
+}
+
+export function hasKey(item: unknown, key: Record<string, unknown>): boolean {
+  if (!isRecord(item)) return false;
+  // The server fills a key's defaults into the field set.
+  const fallback = (name: string, value: unknown): unknown => (name === 'protocol' ? 'TCP' : value);
+  return Object.entries(key).every(([name, value]) => (item[name] ?? fallback(name, value)) === value);
+}

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+
+import { stringifyJson, type KubeObject } from '@rukpak/kube';
+
+export const FIELD_MANAGER = 'rukpak';
+
+/** Digest of the manifest that was last applied. It lets a restart tell "up to date" without writing. */
+export const HASH_ANNOTATION = 'core.rukpak.io/manifest-hash';
+/** On a Namespace that existed before its owner did, and so is never deleted. */
+export const ADOPTED_ANNOTATION = 'core.rukpak.io/adopted';
+export const SHARED_ANNOTATION = 'core.rukpak.io/shared';
+export const RECREATE_ANNOTATION = 'core.rukpak.io/recreate';
+export const RESOURCE_POLICY_ANNOTATION = 'helm.sh/resource-policy';
+
+/** How installed objects are labelled. */
+export interface Labelling {
+  /** On every object, whoever owns it. */
+  common: Record<string, string>;
+  /** The label whose value is the owner's name. */
+  ownerLabel: string;
+  /** Selects the objects to watch. */
+  selector: string;
+}
+
+const hashes = new WeakMap<KubeObject, string>();
+
+export function shortDigest(value: unknown): string {
+  return createHash('sha256').update(stringifyJson(value)).digest('base64url').slice(0, 22);
+}
+
+/** Remembered per object, so a manifest must not be changed once it is hashed. */
+export function manifestHash(manifest: KubeObject): string {
+  const hash = hashes.get(manifest) ?? shortDigest(manifest);
+  hashes.set(manifest, hash);
+  return hash;
+}
+
+export function annotationOf(object: KubeObject | undefined, name: string): string | undefined {
+  return object?.metadata.annotations?.[name];
+}
+
+export function withMetadata(
+  object: KubeObject,
+  added: { labels?: Record<string, string>; annotations?: Record<string, string>; resourceVersion?: string },
+): KubeObject {
+  const { metadata } = object;
+  const labels = { ...metadata.labels, ...added.labels };
+  const annotations = { ...metadata.annotations, ...added.annotations };
+  return { ...object, metadata: { ...metadata, ...added, labels, annotations } };
+}

@@ -1,0 +1,191 @@
+import {
+  Informer,
+  cacheKey,
+  groupKindOf,
+  groupOf,
+  keyOf,
+  refOf,
+  type Kind,
+  type KubeClient,
+  type KubeObject,
+  type ObjectRef,
+} from '@rukpak/kube';
+
+import type { Labelling } from './marks.js';
+import { differsMaterially, observe, type Observation } from './observation.js';
+
+const FIRST_LIST_PATIENCE_MS = 5000;
+// An unused watch stays a little, so that deployments which come and go do not list the kind each time.
+const LINGER_MS = 5000;
+
+// These have no status to judge, and metadata tells every edit. A Secret's data never enters the cache.
+const STATUSLESS_KINDS = ['ConfigMap', 'Secret', 'ServiceAccount', 'NetworkPolicy.networking.k8s.io'];
+const STATUSLESS_GROUPS = ['rbac.authorization.k8s.io', 'admissionregistration.k8s.io'];
+
+export interface TrackerOptions {
+  labelling: Labelling;
+  /** An object that this owner looked at has changed. */
+  wake: (owner: string) => void;
+  onError?: (kind: Kind, error: unknown) => void;
+  watchTimeoutMs?: number;
+}
+
+/** What one owner remembers of one object, for as long as it keeps looking at it. */
+export interface Interest {
+  readonly owner: string;
+  watch: KindWatch;
+  pass: number;
+  /** The state in which the object was last found or made intact. */
+  intactAt?: string;
+  /** Any change counts, not only a material one. */
+  sensitive?: boolean;
+  /** The object as it was deleted. A Job that expires at once shows its outcome nowhere else. */
+  last?: Observation;
+  /** When we undid other people's edits lately. */
+  repairs?: number[];
+}
+
+interface KindWatch {
+  id: string;
+  informer: Informer<Observation>;
+  settled: Promise<unknown>;
+  users: number;
+  linger?: NodeJS.Timeout;
+}
+
+export interface Sighting {
+  interest: Interest;
+  /** False while the kind cannot be listed: then nothing is known. */
+  synced: boolean;
+  /** Absent for an object that does not exist, or does not carry our labels. */
+  seen?: Observation;
+}
+
+/** Watches the labelled objects of every kind that some owner looks at, and wakes the owners concerned. */
+export class Tracker {
+  readonly #options: TrackerOptions;
+  readonly #watches = new Map<string, KindWatch>();
+  readonly #byObject = new Map<string, Interest[]>();
+  readonly #byOwner = new Map<string, { pass: number; interests: Map<string, Interest> }>();
+
+  constructor(
+    readonly client: KubeClient,
+    options: TrackerOptions,
+  ) {
+    this.#options = options;
+  }
+
+  get labelling(): Labelling {
+    return this.#options.labelling;
+  }
+
+  /** Subscribes the owner to an object, and returns what the cache has of it. */
+  async look(owner: string, ref: ObjectRef): Promise<Sighting> {
+    const interest = this.#subscribe(owner, ref);
+    const { informer, settled } = interest.watch;
+    if (!informer.synced) await settled;
+    return { interest, synced: informer.synced, seen: informer.synced ? informer.get(cacheKey(ref)) : undefined };
+  }
+
+  /** Takes in the answer to a request, which is newer than the watch. */
+  remember(object: KubeObject): Observation {
+    const observation = observe(object, this.labelling);
+    const labelled = Object.keys(this.labelling.common).every((label) => object.metadata.labels?.[label]);
+    if (labelled) this.#watches.get(watchId(refOf(object)))?.informer.observe(object);
+    return observation;
+  }
+
+  /** Ends the subscriptions that the owner has not used since the last call. */
+  sweep(owner: string): void {
+    const subscriber = this.#byOwner.get(owner);
+    if (!subscriber) return;
+    for (const [key, interest] of subscriber.interests) {
+      if (interest.pass === subscriber.pass) continue;
+      subscriber.interests.delete(key);
+      const others = (this.#byObject.get(key) ?? []).filter((other) => other !== interest);
+      if (others.length > 0) this.#byObject.set(key, others);
+      else this.#byObject.delete(key);
+      this.#leave(interest.watch);
+    }
+    subscriber.pass++;
+    if (subscriber.interests.size === 0) this.#byOwner.delete(owner);
+  }
+
+  release(owner: string): void {
+    const subscriber = this.#byOwner.get(owner);
+    if (subscriber) subscriber.pass++;
+    this.sweep(owner);
+  }
+
+  #subscribe(owner: string, ref: ObjectRef): Interest {
+    const subscriber = this.#byOwner.get(owner) ?? { pass: 0, interests: new Map<string, Interest>() };
+    this.#byOwner.set(owner, subscriber);
+    const key = keyOf(ref);
+    let interest = subscriber.interests.get(key);
+    if (!interest) {
+      interest = { owner, watch: this.#join(ref), pass: 0 };
+      subscriber.interests.set(key, interest);
+      this.#byObject.set(key, [...(this.#byObject.get(key) ?? []), interest]);
+    } else if (interest.watch.id !== watchId(ref)) {
+      this.#leave(interest.watch);
+      interest.watch = this.#join(ref);
+    }
+    interest.pass = subscriber.pass;
+    return interest;
+  }
+
+  #join({ apiVersion, kind }: Kind): KindWatch {
+    const watch = this.#watches.get(watchId({ apiVersion, kind })) ?? this.#startWatch({ apiVersion, kind });
+    clearTimeout(watch.linger);
+    watch.users++;
+    return watch;
+  }
+
+  #leave(watch: KindWatch): void {
+    if (--watch.users > 0) return;
+    watch.linger = setTimeout(() => {
+      watch.informer.stop();
+      this.#watches.delete(watch.id);
+    }, LINGER_MS).unref();
+  }
+
+  #startWatch(kind: Kind): KindWatch {
+    const { labelling, onError, watchTimeoutMs } = this.#options;
+    let settle = (): void => undefined;
+    const settled = new Promise<void>((resolve) => (settle = resolve));
+    const informer = new Informer(this.client, {
+      kind,
+      labelSelector: labelling.selector,
+      metadataOnly:
+        STATUSLESS_KINDS.includes(groupKindOf(kind)) || STATUSLESS_GROUPS.includes(groupOf(kind.apiVersion)),
+      // One CRD can be megabytes.
+      pageSize: kind.kind === 'CustomResourceDefinition' ? 10 : undefined,
+      watchTimeoutMs,
+      project: (object) => observe(object, labelling),
+      onChange: (key, current, previous) => {
+        this.#changed(`${groupKindOf(kind)}/${key.includes('/') ? '' : '/'}${key}`, current, previous);
+      },
+      onError: (error) => {
+        settle();
+        onError?.(kind, error);
+      },
+    });
+    void informer.start().then(settle);
+    setTimeout(settle, FIRST_LIST_PATIENCE_MS).unref();
+    const watch = { id: watchId(kind), informer, settled, users: 0 };
+    this.#watches.set(watch.id, watch);
+    return watch;
+  }
+
+  #changed(key: string, current?: Observation, previous?: Observation): void {
+    for (const interest of this.#byObject.get(key) ?? []) {
+      interest.last = current ? undefined : previous;
+      const material = !current || !previous || differsMaterially(current, previous);
+      if (material || interest.sensitive) this.#options.wake(interest.owner);
+    }
+  }
+}
+
+function watchId({ apiVersion, kind }: Kind): string {
+  return `${apiVersion}/${kind}`;
+}

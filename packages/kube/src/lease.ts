@@ -1,0 +1,128 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+import type { KubeClient } from './client.js';
+import { jitter } from './duration.js';
+import { hasStatus, ignoreNotFound } from './errors.js';
+import type { KubeObject } from './objects.js';
+
+const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+
+interface LeaseObject extends KubeObject {
+  spec: {
+    holderIdentity?: string;
+    leaseDurationSeconds?: number;
+    acquireTime?: string;
+    renewTime?: string;
+    leaseTransitions?: number;
+  };
+}
+
+export interface LeaseOptions {
+  namespace: string;
+  name: string;
+  identity: string;
+  durationMs: number;
+  /** Called once. The process must stop: another one may be leading already. */
+  onLost: () => void;
+  onError?: (error: unknown) => void;
+}
+
+/** Leader election. All timing is by this process's monotonic clock, so clocks need not agree. */
+export class Lease {
+  readonly #client: KubeClient;
+  readonly #options: LeaseOptions;
+  readonly #stopping = new AbortController();
+  #record?: LeaseObject;
+  #unchangedSince = 0;
+  #heldUntil = 0;
+  #renewing?: Promise<void>;
+
+  constructor(client: KubeClient, options: LeaseOptions) {
+    this.#client = client;
+    this.#options = options;
+  }
+
+  /** Turns false a third of the duration before anyone else may take over, which lets writes under way land first. */
+  get held(): boolean {
+    return performance.now() < this.#heldUntil;
+  }
+
+  /** Resolves true once we lead, or false if `release` comes first. */
+  async acquire(): Promise<boolean> {
+    while (!this.#stopping.signal.aborted) {
+      await this.#attempt();
+      if (this.held) {
+        this.#renewing = this.#keepRenewing();
+        return true;
+      }
+      await this.#pause();
+    }
+    return false;
+  }
+
+  /** Lets a successor start at once. Call it only when no more writes will be made. */
+  async release(): Promise<void> {
+    this.#stopping.abort();
+    await this.#renewing;
+    if (!this.held || !this.#record) return;
+    this.#heldUntil = 0;
+    await this.#send('PUT', { ...this.#record, spec: { ...this.#record.spec, holderIdentity: '' } }).catch(
+      this.#options.onError,
+    );
+  }
+
+  async #keepRenewing(): Promise<void> {
+    for (;;) {
+      await this.#pause();
+      if (this.#stopping.signal.aborted) return;
+      if (this.held) await this.#attempt();
+      if (!this.held) return this.#options.onLost();
+    }
+  }
+
+  async #attempt(): Promise<void> {
+    const { namespace, name, identity, durationMs, onError } = this.#options;
+    const started = performance.now();
+    try {
+      const record = await this.#send('GET').catch(ignoreNotFound);
+      if (record?.metadata.resourceVersion !== this.#record?.metadata.resourceVersion)
+        this.#unchangedSince = performance.now();
+      this.#record = record;
+      const { holderIdentity, leaseDurationSeconds = 0, leaseTransitions = 0, acquireTime } = record?.spec ?? {};
+      const ours = holderIdentity === identity;
+      if (holderIdentity && !ours && performance.now() - this.#unchangedSince < leaseDurationSeconds * 1000) {
+        this.#heldUntil = 0;
+        return;
+      }
+      const now = new Date().toISOString().replace('Z', '000Z');
+      const spec = {
+        holderIdentity: identity,
+        leaseDurationSeconds: Math.ceil(durationMs / 1000),
+        acquireTime: ours ? acquireTime : now,
+        renewTime: now,
+        leaseTransitions: leaseTransitions + (record && !ours ? 1 : 0),
+      };
+      this.#record = await this.#send(record ? 'PUT' : 'POST', {
+        ...LEASE,
+        metadata: { namespace, name },
+        ...record,
+        spec,
+      });
+      this.#heldUntil = started + (durationMs * 2) / 3;
+    } catch (error) {
+      if (!hasStatus(error, 409)) onError?.(error);
+    }
+  }
+
+  async #send(method: 'GET' | 'POST' | 'PUT', body?: LeaseObject): Promise<LeaseObject> {
+    const { namespace, name, durationMs } = this.#options;
+    const path = await this.#client.pathOf({ ...LEASE, namespace, name: method === 'POST' ? undefined : name });
+    const signal = AbortSignal.timeout(Math.ceil(durationMs / 3));
+    return (await this.#client.request({ method, path, body, signal, unqueued: true })) as LeaseObject;
+  }
+
+  #pause(): Promise<void> {
+    const { signal } = this.#stopping;
+    return delay(jitter(this.#options.durationMs / 7.5), undefined, { signal }).catch(() => undefined);
+  }
+}
