@@ -1,4 +1,4 @@
-import type { KubeClient, KubeObject } from '@rukpak/kube';
+import type { KubeClient, KubeObject, ObjectRef } from '@rukpak/kube';
 
 import type { Files } from './files.js';
 import type { Limits } from './limits.js';
@@ -83,6 +83,10 @@ export interface Rendering<Memo = unknown> {
   origins?: ReadonlyMap<KubeObject, string>;
   /** Reported as an Event. */
   warnings?: string[];
+  /** Rendered as an upgrade of something that another tool installed, so the upgrade hooks apply. */
+  continues?: boolean;
+  /** Objects of that installation which this rendering drops. They are pruned although they carry no owner. */
+  supersedes?: ObjectRef[];
   memo?: Memo;
 }
 

@@ -24,3 +24,11 @@ export { concernsManifests, manifestFiles, readManifestDirectory, warningsOf } f
 export { ParsedContent } from './parsed-content.js';
 export { REGISTRY_LAYOUT } from './registry-layout.js';
 export { isStray } from './stray-files.js';
+export {
+  deploymentOf,
+  hasClass,
+  isUnpacked,
+  needsReconcile,
+  parseLabelSelector,
+  type LabelSelector,
+} from './predicates.js';

@@ -1,0 +1,119 @@
+import type { Bundle, BundleStatus } from '@rukpak/api';
+import {
+  DamagedBlob,
+  blobSecretName,
+  enforceLimit,
+  packArchive,
+  readArchive,
+  templateHash,
+  type BlobId,
+  type Files,
+} from '@rukpak/core';
+import { Informer, SECRET, cacheKey } from '@rukpak/kube';
+import { LRUCache } from 'lru-cache';
+
+import { watchOptions } from '../resource-watch.js';
+import type { Environment } from '../runtime.js';
+
+const UNPACKER_LABEL = 'core.rukpak.io/unpacked-by';
+const BUNDLE_LABEL = 'core.rukpak.io/bundle';
+const SIZE_LABEL = 'core.rukpak.io/size';
+
+export type Pin = NonNullable<BundleStatus['pin']>;
+
+interface Note {
+  /** Ties content to a spec rather than a UID, so that it survives a restore from backup. */
+  specHash: string;
+  pin: Pin;
+}
+
+const contentId = (name: string): BlobId => ({ purpose: 'content', name });
+const specHashOf = ({ spec }: Bundle): string => templateHash({ spec });
+
+/** Unpacked content, by Bundle. */
+export class ContentStore {
+  /** Holds names and sizes, never data. It exists to notice a deletion. */
+  readonly informer: Informer<{ bundle: string; bytes: number }>;
+  readonly #environment: Environment;
+  readonly #suspect = new Set<string>();
+  // Content is usually rendered right after it is unpacked, by the same process.
+  readonly #fresh = new LRUCache<string, Files>({ maxSize: 32 * 1024 * 1024, ttl: 30_000, ttlAutopurge: true });
+
+  constructor(environment: Environment, onLoss: (bundle: string) => boolean) {
+    this.#environment = environment;
+    this.informer = new Informer(environment.client, {
+      ...watchOptions(environment, SECRET),
+      namespace: environment.store.namespace,
+      labelSelector: `${UNPACKER_LABEL}=${environment.id}`,
+      metadataOnly: true,
+      project: ({ metadata: { name, labels = {} } }) => {
+        const bundle = labels[BUNDLE_LABEL] ?? '';
+        return { bundle, bytes: name === blobSecretName(contentId(bundle)) ? Number(labels[SIZE_LABEL]) : 0 };
+      },
+      onChange: (_key, current, previous) => {
+        if (!current && previous && onLoss(previous.bundle)) this.#suspect.add(previous.bundle);
+      },
+    });
+  }
+
+  get storedBytes(): number {
+    return this.informer.values().reduce((sum, { bytes }) => sum + bytes, 0);
+  }
+
+  /** What the stored content was fetched from; undefined if there is none, or it is damaged. */
+  async pinOf(bundle: Bundle): Promise<Pin | undefined> {
+    const { name } = bundle.metadata;
+    const { namespace } = this.#environment.store;
+    const present = this.informer.get(cacheKey({ namespace, name: blobSecretName(contentId(name)) }));
+    if (present && bundle.status?.phase === 'Unpacked' && bundle.status.pin && !this.#suspect.has(name))
+      return bundle.status.pin;
+    const note = (await this.#load(bundle))?.note;
+    this.#suspect.delete(name);
+    return note?.pin;
+  }
+
+  async save(bundle: Bundle, content: Files, pin: Pin): Promise<void> {
+    const { id, store, options } = this.#environment;
+    const { name, uid = '' } = bundle.metadata;
+    const bytes = await packArchive(content);
+    enforceLimit(options.limits, 'storedBytes', bytes.length);
+    const labels = { [UNPACKER_LABEL]: id, [BUNDLE_LABEL]: name, [SIZE_LABEL]: String(bytes.length) };
+    await store.put(contentId(name), { bytes, note: { specHash: specHashOf(bundle), pin } satisfies Note }, { labels });
+    this.#fresh.set(uid, content, { size: [...content.values()].reduce((sum, file) => sum + file.length, 1024) });
+  }
+
+  /** Undefined if the content is lost. Its Bundle's provisioner is then fetching it again. */
+  async read(bundle: Bundle): Promise<Files | undefined> {
+    const { uid = '' } = bundle.metadata;
+    const fresh = this.#fresh.get(uid);
+    this.#fresh.delete(uid);
+    if (fresh) return fresh;
+    const blob = await this.#load(bundle);
+    // The limits were met at unpack. Lowering one later must not lock users out of what is stored.
+    const unlimited = { downloadBytes: Infinity, contentBytes: Infinity, files: Infinity };
+    return blob && readArchive(blob.bytes, { ...this.#environment.options.limits, ...unlimited });
+  }
+
+  async delete({ metadata: { name, uid = '' }, spec }: Bundle): Promise<void> {
+    const { store } = this.#environment;
+    await store.delete(contentId(name));
+    if (spec.source.type === 'upload') await store.delete({ purpose: 'upload', name });
+    this.#fresh.delete(uid);
+    this.#suspect.delete(name);
+  }
+
+  async #load(bundle: Bundle): Promise<{ bytes: Buffer; note?: Note } | undefined> {
+    const { store, log } = this.#environment;
+    const id = contentId(bundle.metadata.name);
+    try {
+      const blob = await store.get<Note>(id);
+      return blob?.note?.specHash === specHashOf(bundle) ? blob : undefined;
+    } catch (error) {
+      if (!(error instanceof DamagedBlob)) throw error;
+      log.warn({ bundle: id.name }, error.message);
+      // The deletion is what tells the Bundle's provisioner, which may be another process.
+      await store.delete(id);
+      return undefined;
+    }
+  }
+}

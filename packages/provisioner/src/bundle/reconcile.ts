@@ -1,0 +1,119 @@
+import { BUNDLE_FINALIZER, findCondition, type Bundle } from '@rukpak/api';
+import { InvalidInput, digestFiles, fetchSource, type References } from '@rukpak/core';
+import { messageOf, type Result } from '@rukpak/kube';
+
+import { verdict } from '../conditions.js';
+import { addFinalizer, hasFinalizer, removeFinalizer } from '../finalizers.js';
+import { withFormatContext, withShutdown, type Runtime } from '../runtime.js';
+import type { Pin } from './content-store.js';
+
+/** Most steps end sooner than this, and then saying that they are under way would only cost a write. */
+export const QUIET_MS = 1000;
+const FIRST_INVALID_RETRY_MS = 15_000;
+
+type Outcome =
+  { state: 'unpacked'; pin: Pin } | { state: 'pending'; message: string } | { state: 'failing'; error: unknown };
+
+export async function reconcileBundle(
+  runtime: Runtime,
+  cached: Bundle,
+  references: References,
+): Promise<Result | undefined> {
+  if (cached.metadata.deletionTimestamp) return void (await finalize(runtime, cached));
+  let bundle = await addFinalizer(runtime.client, cached, BUNDLE_FINALIZER);
+  runtime.bundles.observe(bundle);
+
+  const unpacking = unpack(runtime, bundle, references).catch((error: unknown): Outcome => ({
+    state: 'failing',
+    error,
+  }));
+  if (!bundle.status?.phase && !(await settlesWithin(unpacking, QUIET_MS))) {
+    const fetching: Outcome = { state: 'pending', message: `fetching the ${bundle.spec.source.type} source` };
+    bundle = await report(runtime, bundle, fetching).catch(() => bundle);
+  }
+  const outcome = await unpacking;
+  runtime.signal.throwIfAborted();
+  bundle = await report(runtime, bundle, outcome);
+
+  if (outcome.state !== 'failing') return undefined;
+  if (!(outcome.error instanceof InvalidInput)) throw outcome.error;
+  // Somebody may put the right file at the same address, so even this is tried again, ever more seldom.
+  const failingSince = Date.parse(findCondition(bundle, 'Unpacked')?.lastTransitionTime ?? '');
+  return { requeueAfterMs: Math.max(Date.now() - failingSince, FIRST_INVALID_RETRY_MS) };
+}
+
+async function unpack(runtime: Runtime, bundle: Bundle, references: References): Promise<Outcome> {
+  const { format, store, options, content } = runtime;
+  const stored = await content.pinOf(bundle);
+  if (stored) return { state: 'unpacked', pin: stored };
+
+  // A Bundle that RukPak unpacked has no pin, but it does say what its tag or branch meant.
+  const source = bundle.status?.pin?.source ?? bundle.status?.resolvedSource ?? bundle.spec.source;
+  const reads = (path: string): boolean => format.reads?.(path) ?? true;
+  runtime.metrics.fetches.inc({ source: source.type });
+  const fetched = await withShutdown(runtime.signal, ({ signal }) =>
+    fetchSource(source, { bundle, references, store, limits: options.limits, network: options.network, reads, signal }),
+  ).catch(prefixed('source bundle content: '));
+  if (fetched.state === 'pending') return fetched;
+
+  const pin = { source: fetched.resolved, digest: digestFiles(fetched.files) };
+  const expected = bundle.status?.pin?.digest ?? pin.digest;
+  if (pin.digest !== expected) {
+    throw new InvalidInput(
+      `source bundle content: the source now gives ${pin.digest}, but this Bundle was unpacked as ${expected} and its ` +
+        'stored copy is lost: restore the original, or delete the Bundle to accept the new content',
+    );
+  }
+  const unpacked = await withFormatContext(runtime, (context) => format.unpack(fetched.files, context));
+  await content.save(bundle, unpacked, pin).catch(prefixed('persist bundle content: '));
+  return { state: 'unpacked', pin };
+}
+
+function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome): Promise<Bundle> {
+  if (outcome.state === 'unpacked') {
+    const { pin } = outcome;
+    const contentURL = `${options.httpExternalAddress.replace(/\/$/, '')}/bundles/${bundle.metadata.name}.tgz`;
+    const Unpacked = verdict('True', 'UnpackSuccessful', `Successfully unpacked the ${bundle.spec.source.type} Bundle`);
+    return status.write(bundle, { phase: 'Unpacked', resolvedSource: pin.source, contentURL, pin }, { Unpacked });
+  }
+  const pin = pinToKeep(bundle);
+  return outcome.state === 'pending'
+    ? status.write(bundle, { phase: 'Pending', pin }, { Unpacked: verdict('False', 'UnpackPending', outcome.message) })
+    : status.write(
+        bundle,
+        { phase: 'Failing', pin },
+        { Unpacked: verdict('False', 'UnpackFailed', messageOf(outcome.error)) },
+      );
+}
+
+async function finalize({ client, content, status }: Runtime, bundle: Bundle): Promise<void> {
+  if (!hasFinalizer(bundle, BUNDLE_FINALIZER)) return;
+  try {
+    await content.delete(bundle);
+  } catch (error) {
+    const Unpacked = verdict('Unknown', 'ProcessingFinalizerFailed', messageOf(error));
+    await status.write(bundle, { phase: 'Failing', pin: pinToKeep(bundle) }, { Unpacked });
+    throw error;
+  }
+  await removeFinalizer(client, bundle, BUNDLE_FINALIZER);
+}
+
+function pinToKeep({ status }: Bundle): Pin | undefined {
+  return status?.pin ?? (status?.resolvedSource && { source: status.resolvedSource });
+}
+
+function prefixed(prefix: string): (cause: unknown) => never {
+  return (cause) => {
+    throw new (cause instanceof InvalidInput ? InvalidInput : Error)(`${prefix}${messageOf(cause)}`, { cause });
+  };
+}
+
+function settlesWithin(work: Promise<unknown>, milliseconds: number): Promise<boolean> {
+  return new Promise((resolve) => {
+    const timer = setTimeout(resolve, milliseconds, false);
+    void work.finally(() => {
+      clearTimeout(timer);
+      resolve(true);
+    });
+  });
+}

@@ -1,0 +1,87 @@
+import { BUNDLE_DEPLOYMENT, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
+import { RolloutError } from '@rukpak/engine';
+import { Informer } from '@rukpak/kube';
+
+import { watchOptions } from '../resource-watch.js';
+import type { Environment } from '../runtime.js';
+
+/** Dependencies may be of any class, so each is read, and watched while awaited, by its name alone. */
+export class Dependencies {
+  readonly #environment: Environment;
+  readonly #wake: (deployment: string) => void;
+  readonly #watches = new Map<string, { informer: Informer<true>; waiters: Set<string> }>();
+
+  constructor(environment: Environment, wake: (deployment: string) => void) {
+    this.#environment = environment;
+    this.#wake = wake;
+  }
+
+  /** Describes the dependencies that are not ready, and wakes the deployment when one changes. Throws on a cycle. */
+  async unmet(deployment: BundleDeployment): Promise<string[]> {
+    const waiter = deployment.metadata.name;
+    const unmet = new Map<string, string>();
+    for (const name of namesOf(deployment)) {
+      const problem = shortcoming(await this.#get(name));
+      if (problem) unmet.set(name, `BundleDeployment "${name}", which ${problem}`);
+    }
+    this.watch(waiter, [...unmet.keys()]);
+    const cycle = unmet.size > 0 && (await this.#pathBack([waiter], [...unmet.keys()], new Set()));
+    if (cycle)
+      throw new RolloutError(
+        'passing',
+        `spec.dependsOn forms a cycle, ${cycle.join(' -> ')}: remove one of these dependencies`,
+      );
+    return [...unmet.values()];
+  }
+
+  /** Replaces what the deployment waits for. */
+  watch(waiter: string, names: string[]): void {
+    for (const name of names) (this.#watches.get(name) ?? this.#start(name)).waiters.add(waiter);
+    for (const [name, { informer, waiters }] of this.#watches) {
+      if (!names.includes(name)) waiters.delete(waiter);
+      if (waiters.size > 0) continue;
+      informer.stop();
+      this.#watches.delete(name);
+    }
+  }
+
+  #start(name: string): { waiters: Set<string> } {
+    const waiters = new Set<string>();
+    const informer = new Informer<true>(this.#environment.client, {
+      ...watchOptions(this.#environment, BUNDLE_DEPLOYMENT),
+      fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
+      metadataOnly: true,
+      project: () => true,
+      onChange: () => waiters.forEach((waiter) => this.#wake(waiter)),
+    });
+    void informer.start();
+    this.#watches.set(name, { informer, waiters });
+    return { waiters };
+  }
+
+  async #pathBack(path: string[], next: string[], visited: Set<string>): Promise<string[] | undefined> {
+    for (const name of next) {
+      if (name === path[0]) return [...path, name];
+      if (visited.has(name)) continue;
+      visited.add(name);
+      const cycle = await this.#pathBack([...path, name], namesOf(await this.#get(name)), visited);
+      if (cycle) return cycle;
+    }
+    return undefined;
+  }
+
+  #get(name: string): Promise<BundleDeployment | undefined> {
+    return this.#environment.client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+  }
+}
+
+function namesOf(deployment: BundleDeployment | undefined): string[] {
+  return deployment?.spec.dependsOn?.map(({ name }) => name) ?? [];
+}
+
+function shortcoming(dependency: BundleDeployment | undefined): string | undefined {
+  if (!dependency) return 'does not exist';
+  if (dependency.metadata.deletionTimestamp) return 'is being deleted';
+  if (!isCurrentlyTrue(dependency, 'Installed')) return 'is not Installed';
+  return isCurrentlyTrue(dependency, 'Healthy') ? undefined : 'is not Healthy';
+}

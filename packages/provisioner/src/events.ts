@@ -1,0 +1,59 @@
+import type { BundleDeployment } from '@rukpak/api';
+import { messageOf, type KubeClient } from '@rukpak/kube';
+import type { Logger } from 'pino';
+
+import { capBytes, timestamp } from './conditions.js';
+
+const TYPES = {
+  Installed: 'Normal',
+  Upgraded: 'Normal',
+  Repaired: 'Normal',
+  Kept: 'Normal',
+  RolledBack: 'Warning',
+  InstallFailed: 'Warning',
+  UpgradeFailed: 'Warning',
+  ManifestWarning: 'Warning',
+};
+
+export type EventReason = keyof typeof TYPES;
+
+export class EventRecorder {
+  readonly #id: string;
+  readonly #client: KubeClient;
+  readonly #log: Logger;
+
+  constructor(id: string, client: KubeClient, log: Logger) {
+    this.#id = id;
+    this.#client = client;
+    this.#log = log;
+  }
+
+  /** Logs it too. An Event that cannot be written fails nothing. */
+  async record(deployment: BundleDeployment, reason: EventReason, message: string): Promise<void> {
+    const {
+      apiVersion,
+      kind,
+      metadata: { name, uid },
+    } = deployment;
+    const now = timestamp(new Date());
+    this.#log.info({ deployment: name, reason }, message);
+    await this.#client
+      .create({
+        apiVersion: 'v1',
+        kind: 'Event',
+        // Where kubectl looks for the Events of a cluster-scoped object.
+        metadata: { namespace: 'default', generateName: `${name}-` },
+        involvedObject: { apiVersion, kind, name, uid },
+        type: TYPES[reason],
+        reason,
+        message: capBytes(message, 4096),
+        source: { component: this.#id },
+        firstTimestamp: now,
+        lastTimestamp: now,
+        count: 1,
+      })
+      .catch((error: unknown) =>
+        this.#log.warn({ deployment: name, error: messageOf(error) }, 'cannot record an Event'),
+      );
+  }
+}

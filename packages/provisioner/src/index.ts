@@ -1,0 +1,13 @@
+export { LABELLING, clientFor, retentionPolicy } from './deployment/pass.js';
+export { History, type NewEntry, type Storage } from './revisions/history.js';
+export {
+  inventoryOf,
+  runningEntry,
+  specDigest,
+  without,
+  type Entry,
+  type Ledger,
+  type Revision,
+} from './revisions/model.js';
+export { RevisionStore, historyUploadId } from './revisions/store.js';
+export { runProvisioner, type Provisioner } from './run.js';

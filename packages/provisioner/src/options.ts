@@ -1,0 +1,198 @@
+import { readFileSync } from 'node:fs';
+
+import {
+  DEFAULT_LIMITS,
+  LIMIT_FLAGS,
+  describeLimit,
+  parseLabelSelector,
+  type Format,
+  type Limits,
+  type NetworkOptions,
+} from '@rukpak/core';
+import { messageOf, parseDuration } from '@rukpak/kube';
+import { Command, InvalidArgumentError, Option } from 'commander';
+
+export interface Address {
+  host?: string;
+  port: number;
+}
+
+export interface Options {
+  kubeconfig?: string;
+  systemNamespace?: string;
+  /** An address of `false` turns that server off. */
+  httpBindAddress: Address | false;
+  healthProbeBindAddress: Address | false;
+  metricsBindAddress: Address | false;
+  httpExternalAddress: string;
+  tlsCertDir?: string;
+  leaderElect: boolean;
+  leaderElectIdentity?: string;
+  leaderElectLeaseDuration: number;
+  watchLabelSelector: string;
+  hookTimeout: number;
+  resyncPeriod: number;
+  watchTimeout: number;
+  concurrency: number;
+  zapLogLevel: string;
+  limits: Limits;
+  network: NetworkOptions;
+  formatFlags: Record<string, string | undefined>;
+}
+
+// RukPak's manifests pass these. They have no meaning without its unpack Pods, disk cache and feature gates.
+const IGNORED_FLAGS = [
+  '--unpack-image <v>',
+  '--base-upload-manager-url <v>',
+  '--provisioner-storage-dir <v>',
+  '--storage-dir <v>',
+  '--upload-storage-dir <v>',
+  '--upload-storage-sync-interval <v>',
+  '--feature-gates <v>',
+  '--zap-devel [v]',
+  '--zap-encoder <v>',
+  '--zap-stacktrace-level <v>',
+  '--zap-time-encoding <v>',
+];
+
+const PARSERS = { bytes: parseSize, count: parseCount, duration: parsePeriod };
+
+export function parseOptions(program: { id: string; version: string; format: Format }, argv: string[]): Options {
+  const command = new Command(program.id)
+    .description(`Unpacks and installs ${program.format.name} bundles.`)
+    .version(program.version, '--version');
+  const add = <T>(
+    flags: string,
+    description: string,
+    parse: (text: string, previous: T) => T,
+    fallback?: string,
+  ): Option => {
+    const option = new Option(flags, description).argParser((text, previous: T) => {
+      try {
+        return parse(text, previous);
+      } catch (error) {
+        throw new InvalidArgumentError(messageOf(error));
+      }
+    });
+    if (fallback !== undefined) option.default(parse(fallback, undefined as T), fallback);
+    command.addOption(option);
+    return option;
+  };
+  const checked = (check?: (text: string) => unknown) => (text: string) => (check?.(text), text);
+  const repeated =
+    <T>(parse: (text: string) => T) =>
+    (text: string, previous: T[] = []) => [...previous, parse(text)];
+
+  add('--kubeconfig <file>', "kubeconfig to use (default: $KUBECONFIG, ~/.kube/config, the Pod's account)", String);
+  add(
+    '--system-namespace <name>',
+    "where content, revisions and named Secrets live (default: the Pod's, else rukpak-system)",
+    String,
+  );
+  add('--http-bind-address <address>', 'content server; 0 turns it off', parseAddress, ':8080');
+  add(
+    '--http-external-address <url>',
+    'base of status.contentURL',
+    checked((text) => new URL(text)),
+    'https://localhost:8080',
+  );
+  add('--tls-cert-dir <directory>', 'tls.crt and tls.key of the content server (default: self-signed)', String);
+  add('--health-probe-bind-address <address>', '/healthz and /readyz; 0 turns them off', parseAddress, ':8081');
+  add('--metrics-bind-address <address>', '/metrics; 0 turns it off', parseAddress, ':8082');
+  add(
+    '--leader-elect [boolean]',
+    'work only while holding a Lease, so that replicas can stand by',
+    (text) => text !== 'false',
+    'false',
+  );
+  add(
+    '--leader-elect-identity <name>',
+    'unique among running replicas; a restart under it leads again at once',
+    String,
+  );
+  add('--leader-elect-lease-duration <duration>', 'how long a silent leader keeps the Lease', parsePeriod, '15s');
+  add(
+    '--watch-label-selector <selector>',
+    'handle only the deployments and Bundles with these labels',
+    checked(parseLabelSelector),
+    '',
+  );
+  add('--hook-timeout <duration>', 'how long one hook may run', parsePeriod, '5m');
+  add('--resync-period <duration>', 'how often everything is checked without an event', parsePeriod, '10m');
+  add(
+    '--watch-timeout <duration>',
+    'how long one watch request lasts; a silent one is replaced soon after',
+    parsePeriod,
+    '1m',
+  );
+  add('--concurrency <count>', 'deployments, and Bundles, handled at once', parseCount, '32');
+  add('--zap-log-level <level>', 'debug, info, warn or error', parseLogLevel, 'info');
+  add('--bundle-ca-file <file>', 'further authorities to trust when fetching, as PEM', (file) =>
+    readFileSync(file, 'utf8'),
+  );
+  add('--default-pull-secret <name>', 'pull Secret for images whose Bundle names none', String);
+  add('--registry-mirror <from=to>', 'try another registry first; repeatable', repeated(parseMirror));
+  add('--plain-http-registry <host>', 'a registry without TLS; repeatable', repeated(String));
+  const limitOptions = (Object.keys(LIMIT_FLAGS) as (keyof Limits)[]).map((name) => {
+    const { flag, what, unit } = LIMIT_FLAGS[name];
+    const option = add(`${flag} <${unit}>`, `limit on ${what}`, PARSERS[unit]);
+    return [name, option.default(DEFAULT_LIMITS[name], describeLimit(DEFAULT_LIMITS, name))] as const;
+  });
+  const formatOptions = (program.format.flags ?? []).map(
+    (flag) => [flag.name, add(`--${flag.name} <value>`, flag.description, checked(flag.check), flag.default)] as const,
+  );
+  for (const flags of IGNORED_FLAGS) command.addOption(new Option(flags).hideHelp());
+
+  const values = command.parse(argv).opts();
+  const collect = (options: (readonly [string, Option])[]): object =>
+    Object.fromEntries(options.map(([name, option]) => [name, values[option.attributeName()]]));
+  return {
+    ...(values as Options),
+    limits: collect(limitOptions) as Limits,
+    formatFlags: collect(formatOptions) as Options['formatFlags'],
+    network: {
+      extraCa: values.bundleCaFile,
+      defaultPullSecret: values.defaultPullSecret,
+      mirrors: values.registryMirror ?? [],
+      plainHttpRegistries: values.plainHttpRegistry ?? [],
+    },
+  };
+}
+
+function parseAddress(text: string): Address | false {
+  if (text === '0') return false;
+  const [, host, port] = /^\[?([^[\]]*)\]?:(\d{1,5})$/.exec(text) ?? [];
+  if (port === undefined || Number(port) > 65_535) throw new Error('Write it like :8080 or 127.0.0.1:8080.');
+  return { host: host || undefined, port: Number(port) };
+}
+
+function parseCount(text: string): number {
+  if (!/^[1-9]\d*$/.test(text)) throw new Error('It must be a whole number above 0.');
+  return Number(text);
+}
+
+function parsePeriod(text: string): number {
+  const milliseconds = Math.ceil(parseDuration(text));
+  if (milliseconds === 0 || milliseconds > 480 * 3_600_000) throw new Error('It must be above 0 and at most 480h.');
+  return milliseconds;
+}
+
+function parseSize(text: string): number {
+  const [, amount, prefix = '', binary] = /^([1-9]\d*) ?(?:([KMG])(i)?)?B?$/i.exec(text) ?? [];
+  if (!amount) throw new Error('Write it like 1048576, 512Ki or 16Mi.');
+  return Number(amount) * (binary ? 1024 : 1000) ** ['', 'K', 'M', 'G'].indexOf(prefix.toUpperCase());
+}
+
+function parseMirror(text: string): { from: string; to: string } {
+  const [from, to, extra] = text.split('=');
+  if (!from || !to || extra !== undefined)
+    throw new Error('Write it like registry.example.com=mirror.example.com/cache.');
+  return { from, to };
+}
+
+function parseLogLevel(text: string): string {
+  // zap also takes a verbosity.
+  if (/^[1-9]\d*$/.test(text)) return 'debug';
+  if (!['debug', 'info', 'warn', 'error'].includes(text)) throw new Error('Use debug, info, warn or error.');
+  return text;
+}

@@ -1,0 +1,153 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
+import { hostname } from 'node:os';
+import { setTimeout as delay } from 'node:timers/promises';
+
+import { SYSTEM_NAMESPACE } from '@rukpak/api';
+import { ChunkStore, type Format } from '@rukpak/core';
+import { Lease, connect, messageOf } from '@rukpak/kube';
+import { pino, type Logger } from 'pino';
+
+import { startContentServer } from './content-server/server.js';
+import { Controllers } from './controllers.js';
+import { serveText } from './endpoints.js';
+import { Metrics } from './metrics.js';
+import { parseOptions, type Options } from './options.js';
+
+// Within the 30 seconds that a Pod is given by default.
+const DRAIN_MS = 20_000;
+
+export interface Provisioner<Config = unknown, Memo = unknown> {
+  /** The `provisionerClassName` that this process answers to. */
+  id: string;
+  format: Format<Config, Memo>;
+  /** For --version. */
+  version?: string;
+}
+
+/** Reads the command line, runs until SIGTERM or SIGINT, and ends the process. */
+export async function runProvisioner<Config, Memo>({
+  id,
+  format,
+  version = 'unversioned',
+}: Provisioner<Config, Memo>): Promise<never> {
+  const provisioner = { id, format: format as Format, version };
+  const options = parseOptions(provisioner, process.argv);
+  const log = pino(
+    {
+      level: options.zapLogLevel,
+      base: { provisioner: id },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    pino.destination({ sync: true }),
+  );
+  try {
+    await serve(provisioner, options, log);
+    process.exit(0);
+  } catch (error) {
+    log.error(messageOf(error));
+    process.exit(1);
+  }
+}
+
+async function serve({ id, format, version }: Required<Provisioner>, options: Options, log: Logger): Promise<void> {
+  const shutdown = new AbortController();
+  const { signal } = shutdown;
+  setMaxListeners(0, signal);
+  const stopped = new Promise<void>((resolve) => signal.addEventListener('abort', () => resolve()));
+  for (const name of ['SIGTERM', 'SIGINT'])
+    process.on(name, () => shutdown.abort(new Error('the provisioner is stopping')));
+
+  const metrics = new Metrics();
+  const connection = {
+    kubeconfig: options.kubeconfig,
+    userAgent: `${id}/${version}`,
+    onResponse: (method: string, code: number) => metrics.requests.inc({ code, method }),
+  };
+  // Every replica may renew a Lease or accept an upload. All other writes are the leader's.
+  const anyReplica = connect(connection);
+  const namespace = options.systemNamespace ?? anyReplica.transport.connection.podNamespace ?? SYSTEM_NAMESPACE;
+  const leaseName = leaseNameOf(id, options.watchLabelSelector);
+  const onLost = (): never => {
+    log.error({ lease: leaseName }, 'lost the Lease, so exiting');
+    process.exit(1);
+  };
+  const lease = new Lease(anyReplica, {
+    namespace,
+    name: leaseName,
+    identity: options.leaderElectIdentity ?? `${hostname()}_${randomUUID()}`,
+    durationMs: options.leaderElectLeaseDuration,
+    onLost,
+    onError: (error) => log.warn({ lease: leaseName, error: messageOf(error) }, 'cannot update the Lease'),
+  });
+  const client = connect({ ...connection, beforeWrite: () => void (options.leaderElect && !lease.held && onLost()) });
+  const controllers = new Controllers({
+    id,
+    format,
+    options,
+    client,
+    store: new ChunkStore(client, namespace),
+    log,
+    metrics,
+    signal,
+  });
+
+  let ready = false;
+  const readiness = (): string => {
+    if (!ready || signal.aborted) throw new Error(signal.aborted ? 'stopping' : 'the caches have not synced yet');
+    return 'ok\n';
+  };
+  const { healthProbeBindAddress, metricsBindAddress, httpBindAddress } = options;
+  const probes =
+    healthProbeBindAddress &&
+    (await serveText(healthProbeBindAddress, { '/healthz': () => 'ok\n', '/readyz': readiness }));
+  const scrapes =
+    metricsBindAddress &&
+    (await serveText(metricsBindAddress, { '/metrics': () => metrics.expose(controllers.readings()) }));
+
+  await Promise.race([controllers.sync(), stopped]);
+  if (signal.aborted) return;
+  const content =
+    httpBindAddress &&
+    (await startContentServer({
+      id,
+      client: anyReplica,
+      store: new ChunkStore(anyReplica, namespace),
+      limits: options.limits,
+      address: httpBindAddress,
+      externalAddress: options.httpExternalAddress,
+      certificateDirectory: options.tlsCertDir,
+      log,
+    }));
+  ready = true;
+  log.info(
+    {
+      version,
+      addresses: {
+        http: content ? content.address : undefined,
+        probes: probes || undefined,
+        metrics: scrapes || undefined,
+      },
+    },
+    'ready',
+  );
+
+  metrics.leader.set({ name: leaseName }, 0);
+  if (!options.leaderElect || (await Promise.race([lease.acquire(), stopped]))) {
+    metrics.leader.set({ name: leaseName }, 1);
+    log.info('leading');
+    controllers.start();
+  }
+
+  await stopped;
+  const drained = Promise.all([controllers.drain(), content && content.close()]).then(() => true);
+  // With work still under way the Lease must run out instead, which gives those writes time to land.
+  if (await Promise.race([drained, delay(DRAIN_MS, false)])) await lease.release();
+  log.info('stopped');
+}
+
+/** Each shard elects its own leader. */
+function leaseNameOf(id: string, selector: string): string {
+  return selector ? `${id}-${createHash('sha256').update(selector).digest('hex').slice(0, 8)}` : id;
+}
