@@ -135,8 +135,10 @@ export function parseOptions(program: { id: string; version: string; format: For
   add('--plain-http-registry <host>', 'a registry without TLS; repeatable', repeated(String));
   const limitOptions = (Object.keys(LIMIT_FLAGS) as (keyof Limits)[]).map((name) => {
     const { flag, what, unit } = LIMIT_FLAGS[name];
-    const option = add(`${flag} <${unit}>`, `limit on ${what}`, PARSERS[unit]);
-    return [name, option.default(DEFAULT_LIMITS[name], describeLimit(DEFAULT_LIMITS, name))] as const;
+    return [
+      name,
+      add(`${flag} <${unit}>`, `limit on ${what}`, PARSERS[unit], describeLimit(DEFAULT_LIMITS, name)),
+    ] as const;
   });
   const formatOptions = (program.format.flags ?? []).map(
     (flag) => [flag.name, add(`--${flag.name} <value>`, flag.description, checked(flag.check), flag.default)] as const,
