@@ -202,7 +202,7 @@ describe('ssh', () => {
   });
   const attempt = <T>(run: (...args: Parameters<typeof fetched>) => T, login: Record<string, string>, extra = {}) => {
     vi.stubEnv('PATH', path);
-    return run(git(`${server.origin}/repo`, { auth: { ...auth, ...extra } }), { secrets: { login } });
+    return run(git(server.urlOf('repo'), { auth: { ...auth, ...extra } }), { secrets: { login } });
   };
 
   test('any of the known hosts counts, and a key may have lost its line ends', async () => {

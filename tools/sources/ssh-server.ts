@@ -1,17 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, readFile } from 'node:fs/promises';
+import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
+import { userInfo } from 'node:os';
 import { join } from 'node:path';
 
-import { LOOPBACK, ensureTestTools, outputOf } from '@rukpak/local-cluster';
+import { LOOPBACK, ensureTestTools, freePort, outputOf, runCommand, startDaemon } from '@rukpak/local-cluster';
 import ssh2, { type AuthContext, type ServerChannel } from 'ssh2';
 
 import type { Servers } from './loopback-server.js';
 
 export interface SshServer {
-  /** Names no user. */
-  origin: string;
+  urlOf(repository: string): string;
   privateKey: string;
   knownHosts: string;
   /** A key that the server does not accept, and a host key that is not its own. */
@@ -19,10 +19,18 @@ export interface SshServer {
   wrongKnownHosts: string;
 }
 
-/**
- * Serves the repositories below `root` over SSH, to the user `git` with one new key. It runs in this process because
- * sshd, started by root, needs a system account of its own, and tests add none.
- */
+interface SshKey {
+  file: string;
+  secret: string;
+  public: string;
+}
+
+interface Listening {
+  port: number;
+  urlOf: SshServer['urlOf'];
+}
+
+/** Serves the repositories below `root` over SSH, to one new key and to this machine only. */
 export async function startSshServer(servers: Servers, root: string): Promise<SshServer> {
   const directory = await mkdtemp(join(root, 'keys-'));
   const [host, client, wrong] = await Promise.all([
@@ -30,6 +38,47 @@ export async function startSshServer(servers: Servers, root: string): Promise<Ss
     keyPair(join(directory, 'client')),
     keyPair(join(directory, 'wrong')),
   ]);
+  const { port, urlOf } =
+    (await startSshd(servers, root, host, client)) ?? (await startInProcess(servers, root, host, client));
+  return {
+    urlOf,
+    privateKey: client.secret,
+    knownHosts: `[${LOOPBACK}]:${port} ${host.public}`,
+    wrongKey: wrong.secret,
+    wrongKnownHosts: `[${LOOPBACK}]:${port} ${wrong.public}`,
+  };
+}
+
+/** Undefined where sshd cannot run: started by root, it needs an account and a directory, and tests add neither. */
+async function startSshd(servers: Servers, root: string, host: SshKey, client: SshKey): Promise<Listening | undefined> {
+  const { sshd: command } = await ensureTestTools();
+  const port = await freePort();
+  const settings = [
+    `ListenAddress ${LOOPBACK}:${port}`,
+    `HostKey "${host.file}"`,
+    `AuthorizedKeysFile "${client.file}.pub"`,
+    `SetEnv "PATH=${process.env.PATH}"`,
+    'AuthenticationMethods publickey',
+    'DisableForwarding yes',
+    'PidFile none',
+    'StrictModes no',
+  ];
+  const config = `${host.file}.config`;
+  await writeFile(config, `${settings.join('\n')}\n`);
+  const { stderr } = await runCommand(command, ['-t', '-f', config]);
+  if (/privilege separation/i.test(stderr)) {
+    console.warn(`sshd cannot start, so an in-process server stands in: ${stderr.trim()}`);
+    return undefined;
+  }
+
+  const args = ['-D', '-e', '-f', config];
+  const daemon = await startDaemon({ name: 'sshd', command, args, env: {}, logFile: `${host.file}.log` });
+  servers.onStop(() => daemon.stop());
+  await daemon.ready(() => daemon.logs().includes('Server listening'));
+  return { port, urlOf: (name) => `ssh://${userInfo().username}@${LOOPBACK}:${port}${join(root, name)}` };
+}
+
+async function startInProcess(servers: Servers, root: string, host: SshKey, client: SshKey): Promise<Listening> {
   const server = new ssh2.Server({ hostKeys: [host.secret] }, (connection) => {
     connection.on('error', () => undefined);
     connection.on('authentication', (attempt) =>
@@ -46,18 +95,12 @@ export async function startSshServer(servers: Servers, root: string): Promise<Ss
   servers.onStop(() => server.close());
 
   const { port } = server.address() as AddressInfo;
-  return {
-    origin: `ssh://${LOOPBACK}:${port}`,
-    privateKey: client.secret,
-    knownHosts: `[${LOOPBACK}]:${port} ${host.public}`,
-    wrongKey: wrong.secret,
-    wrongKnownHosts: `[${LOOPBACK}]:${port} ${wrong.public}`,
-  };
+  return { port, urlOf: (name) => `ssh://${LOOPBACK}:${port}/${name}` };
 }
 
-async function keyPair(file: string): Promise<{ secret: string; public: string }> {
+async function keyPair(file: string): Promise<SshKey> {
   await outputOf((await ensureTestTools())['ssh-keygen'], ['-q', '-t', 'ed25519', '-N', '', '-f', file]);
-  return { secret: await readFile(file, 'utf8'), public: await readFile(`${file}.pub`, 'utf8') };
+  return { file, secret: await readFile(file, 'utf8'), public: await readFile(`${file}.pub`, 'utf8') };
 }
 
 function isAccepted(attempt: AuthContext, publicKey: string): boolean {
