@@ -67,10 +67,7 @@ function explainAbsence(paths: string[]): string {
     return 'readdir manifests: not a directory: "manifests" is a file; make it a directory that holds the YAML files (in a Dockerfile, COPY to /manifests/ with the last slash)';
   }
   const missing = 'readdir manifests: file does not exist';
-  // An empty directory leaves no trace among the files, so RukPak's words for that case are here too.
-  if (paths.length === 0) {
-    return `${missing} or is empty: found zero objects, and bundles are required to contain at least one object`;
-  }
+  if (paths.length === 0) return `${missing}, or is empty`;
   const top = [...new Set(paths.map((path) => path.replace(/\/.*/s, '/')))];
   const more = top.length > NAMES_SHOWN ? ` and ${top.length - NAMES_SHOWN} more` : '';
   return `${missing}: the bundle's root holds ${top.slice(0, NAMES_SHOWN).join(', ')}${more}; ${suggestFix(paths)}`;

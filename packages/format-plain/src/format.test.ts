@@ -46,8 +46,12 @@ test('identical duplicates collapse', async () => {
 });
 
 test.each<{ fault: string; files: Record<string, string>; says: string | RegExp }>([
-  { fault: 'no files', files: {}, says: 'get objects from bundle manifests: readdir manifests: file does not exist' },
-  { fault: 'files at the root', files: { 'app.yaml': '' }, says: /root holds app\.yaml; put the YAML files in a dir/ },
+  { fault: 'no files', files: {}, says: /found zero objects.*readdir manifests: file does not exist/ },
+  {
+    fault: 'files at the root',
+    files: { 'app.yaml': '' },
+    says: /^get objects from bundle manifests: readdir manifests: file does not exist.*root holds app\.yaml; put the YAML files in a dir/,
+  },
   { fault: 'a deeper root', files: { 'deploy/v1/manifests/a': '' }, says: /make "deploy\/v1" the root.*"directory"/ },
   { fault: 'a chart', files: { 'web/Chart.yaml': '' }, says: /Helm chart.*core-rukpak-io-helm/ },
   { fault: 'manifests as a file', files: { manifests: configMap('one') }, says: '"manifests" is a file' },

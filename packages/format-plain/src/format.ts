@@ -12,6 +12,8 @@ import type { Manifest } from '@rukpak/kube';
 
 import { requireCertManager, requireDefaultConversion } from './converted-bundle.js';
 
+const NO_OBJECTS = 'invalid bundle: found zero objects: plain+v0 bundles are required to contain at least one object';
+
 const unpacked = new ParsedContent<Manifest[]>();
 
 export const plainFormat: Format = {
@@ -20,13 +22,11 @@ export const plainFormat: Format = {
   reads: concernsManifests,
 
   async unpack(files, context) {
+    // An empty directory leaves no trace among the files, so both of RukPak's messages may be the right one.
+    if (files.size === 0) throw new InvalidInput(`${NO_OBJECTS} (readdir manifests: file does not exist, or is empty)`);
     const content = manifestFiles(files);
     const manifests = await readManifestDirectory(content, context);
-    if (manifests.length === 0) {
-      throw new InvalidInput(
-        'invalid bundle: found zero objects: plain+v0 bundles are required to contain at least one object',
-      );
-    }
+    if (manifests.length === 0) throw new InvalidInput(NO_OBJECTS);
     return unpacked.keep(content, manifests);
   },
 
