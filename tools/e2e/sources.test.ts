@@ -11,7 +11,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startCraneRegistry, type CraneRegistry } from '../sources/crane-registry.js';
 import { archiveOf, type Texts } from '../sources/fetch.js';
 import { createRepository, gitBackend, writeFiles } from '../sources/git-server.js';
-import { BASIC, LOGIN, Servers, behindLogin, cutOff, forwardTo } from '../sources/loopback-server.js';
+import { BASIC, LOGIN, Servers, behindLogin, cutOff, forwardTo, testCertificate } from '../sources/loopback-server.js';
 import { MockRegistry, behindTokens, pullSecret } from '../sources/mock-registry.js';
 import { installedText, sampleBundle } from '../sources/sample-bundles.js';
 import { startSshServer, type SshServer } from '../sources/ssh-server.js';
@@ -309,6 +309,22 @@ test('lost content is fetched again as it was pinned, though tag, branch and URL
   for (const type of Object.keys(sources)) {
     expect(await installedText(env.client, 'plain', `pinned-${type}`)).toBe('first');
   }
+});
+
+test('the flags for a mirror, a default pull Secret and an extra CA reach the image source', async () => {
+  await registry.push('cache/mirrored:v1', sampleBundle('registry', 'mirrored'));
+  const certificate = await testCertificate();
+  const mirror = await servers.listen(behindLogin(forwardTo(registry.port)), certificate);
+  await apply(SECRET, 'fallback', { stringData: pullSecret(mirror.host) });
+  await writeFiles(env.dir, { 'extra-ca.pem': certificate.authority });
+  const args = [
+    `--registry-mirror=${mockHost}=${mirror.host}/cache`,
+    '--default-pull-secret=fallback',
+    `--bundle-ca-file=${join(env.dir, 'extra-ca.pem')}`,
+  ];
+  await env.restart('registry', { args });
+  await env.deploy('mirrored', 'registry', image(`${mockHost}/mirrored:v1`));
+  await expectInstalled('registry', 'mirrored');
 });
 
 test('servers that never answer hold up no other Bundle, and end at the deadline', async () => {
