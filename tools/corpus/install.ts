@@ -1,0 +1,82 @@
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak/api';
+import { DEFAULT_LIMITS, manifestFiles, readArchive, type Files } from '@rukpak/core';
+import { CRD, describeRef, isKind, stringifyJson, type KubeObject } from '@rukpak/kube';
+import { waitFor } from '@rukpak/local-cluster';
+
+import type { Environment } from '../e2e/support/environment.js';
+import { expectNoDifference, expectOwned, expectRemoved, ownedAmong } from './cluster-state.js';
+import { deploymentName, provisionerOf, type Check, type Corpus, type Entry } from './corpus.js';
+import { withNeededCrds } from './needed-crds.js';
+import { rendered } from './rendered.js';
+
+const PATIENCE = { timeoutMs: 180_000 };
+
+/** Installs, checks and uninstalls each plain and registry+v1 bundle. */
+export function installChecks({ directory, entries }: Corpus): Check[] {
+  return entries.flatMap((entry) => {
+    const format = provisionerOf(entry);
+    if (format !== 'plain' && format !== 'registry') return [];
+    const path = join(directory, entry.file);
+    return [{ subject: entry.file, action: 'install', run: (env: Environment) => install(env, entry, format, path) }];
+  });
+}
+
+async function install(env: Environment, entry: Entry, format: 'plain' | 'registry', path: string): Promise<string> {
+  const name = deploymentName(entry);
+  const archive = await readFile(path);
+  const objects = await rendered(env, path);
+  if (format === 'plain' && objects.length !== entry.objects) {
+    throw new Error(`rendered ${objects.length} objects, where index.json counts ${entry.objects}`);
+  }
+
+  return withNeededCrds(env, entry.needs, objects, async () => {
+    await env.deploy(name, format, env.serve(archive));
+    if (objects.some(isObsoleteCrd)) return expectRefusal(env, name, objects);
+
+    await installed(env, name);
+    await expectOwned(env, name, objects);
+    // For a plain bundle kubectl reads the original files, so our parser is checked too.
+    await expectNoDifference(
+      env,
+      format === 'plain' ? manifestFiles(await readArchive(archive, DEFAULT_LIMITS)) : asFiles(objects),
+    );
+    await env.uninstall(name, PATIENCE);
+    await expectRemoved(env, name, objects);
+    return `${objects.length} objects installed, compared and removed`;
+  });
+}
+
+/** Waits for Installed at the current generation, and gives up at once on content that cannot be loaded. */
+export async function installed(env: Environment, name: string): Promise<void> {
+  const controller = new AbortController();
+  const options = { ...PATIENCE, signal: controller.signal };
+  const invalid = waitFor('invalid content', () => contentFailure(env, name), options).then((message) => {
+    throw new Error(message);
+  });
+  await Promise.race([env.installed(name, options), invalid]).finally(() => controller.abort());
+}
+
+async function contentFailure(env: Environment, name: string): Promise<string | false> {
+  const deployment = await env.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+  const condition = deployment && findCondition(deployment, 'HasValidBundle');
+  return condition?.status === 'False' && condition.message;
+}
+
+async function expectRefusal(env: Environment, name: string, objects: KubeObject[]): Promise<string> {
+  await env.condition(name, 'Installed', { status: 'False', reason: 'InstallFailed', message: 'v1beta1' });
+  const [written] = await ownedAmong(env, name, objects);
+  if (written) throw new Error(`refused, but only after writing ${describeRef(written)}`);
+  await env.uninstall(name);
+  return `${objects.length} objects converted, and refused before any write: its CRDs are v1beta1`;
+}
+
+function isObsoleteCrd(object: KubeObject): boolean {
+  return isKind(object, CRD) && object.apiVersion !== CRD.apiVersion;
+}
+
+export function asFiles(items: KubeObject[]): Files {
+  return new Map([['objects.json', Buffer.from(stringifyJson({ apiVersion: 'v1', kind: 'List', items }))]]);
+}

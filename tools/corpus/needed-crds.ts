@@ -1,0 +1,41 @@
+import { CRD, groupKindOf, groupOf, refOf, type Kind, type KubeObject } from '@rukpak/kube';
+
+import type { Environment } from '../e2e/support/environment.js';
+
+/** Serves the kinds under an entry's `needs`, with no schema, for as long as `use` runs. */
+export async function withNeededCrds<T>(
+  env: Environment,
+  needs: string[],
+  objects: Kind[],
+  use: () => Promise<T>,
+): Promise<T> {
+  const crds = needs
+    .flatMap((needed) => objects.filter((object) => groupKindOf(object) === needed).slice(0, 1))
+    .map(crdOf);
+  for (const crd of crds) {
+    await env.client.create(crd);
+    await env.kubectl('wait', '--for=condition=Established', `crd/${crd.metadata.name}`);
+  }
+  const result = await use();
+  for (const crd of crds) {
+    await env.client.delete(refOf(crd));
+    await env.gone(refOf(crd));
+  }
+  return result;
+}
+
+function crdOf({ apiVersion, kind }: Kind): KubeObject {
+  const group = groupOf(apiVersion);
+  const plural = `${kind.toLowerCase()}s`;
+  const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
+  return {
+    ...CRD,
+    metadata: { name: `${plural}.${group}` },
+    spec: {
+      group,
+      scope: 'Namespaced',
+      names: { kind, plural },
+      versions: [{ name: apiVersion.slice(group.length + 1), served: true, storage: true, schema }],
+    },
+  };
+}
