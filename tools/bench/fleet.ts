@@ -1,0 +1,83 @@
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+import { CONFIG_MAP, refOf } from '@rukpak/kube';
+
+import { configMaps, install, plainBatch, uninstall, yamlStream, type Batch } from './batch.js';
+import type { DevCluster } from './dev-cluster.js';
+import { finding, scaled, type Row, type Settings } from './row.js';
+import { alternate, duration, ratio, timed } from './sampling.js';
+import { startTally, timeUntil } from './watching.js';
+
+export const OBJECTS_EACH = 4;
+const FLEET_SIZE = 1000;
+
+const fleets = new WeakMap<DevCluster, Batch>();
+
+/** The 1,000, installed by whichever row needs them first. */
+export async function fleetOf(cluster: DevCluster, settings: Settings): Promise<Batch> {
+  const existing = fleets.get(cluster);
+  if (existing) return existing;
+  const fleet = await plainBatch(cluster, 'fleet', scaled(FLEET_SIZE, settings), OBJECTS_EACH);
+  await install(cluster, fleet);
+  fleets.set(cluster, fleet);
+  return fleet;
+}
+
+export const scaling: Row = {
+  name: 'scaling',
+  target: 'at most 12x the time',
+  cluster: 'fleet',
+  async measure(cluster, settings) {
+    const sizes = { few: scaled(FLEET_SIZE / 10, settings), many: scaled(FLEET_SIZE, settings) };
+    const { few, many } = await alternate(settings.rounds, {
+      async few(round) {
+        const batch = await plainBatch(cluster, `few-${round}`, sizes.few, OBJECTS_EACH);
+        return install(cluster, batch).finally(() => uninstall(cluster, batch));
+      },
+      async many(round) {
+        const batch = await plainBatch(cluster, `many-${round}`, sizes.many, OBJECTS_EACH);
+        const time = await install(cluster, batch);
+        if (round < settings.rounds) await uninstall(cluster, batch);
+        else fleets.set(cluster, batch);
+        return time;
+      },
+    });
+    return finding(
+      many <= 12 * few,
+      `${sizes.many} in ${duration(many)}: ${ratio(many, few)} ${sizes.few} (${duration(few)})`,
+    );
+  },
+};
+
+export const repair: Row = {
+  name: 'repair',
+  target: 'median no longer than one kubectl apply',
+  cluster: 'fleet',
+  async measure(cluster, settings) {
+    const { client } = cluster;
+    const { name: namespace, members } = await fleetOf(cluster, settings);
+    const rounds = settings.rounds * 3;
+    const { kubectl, ours } = await alternate(rounds, {
+      async kubectl(round) {
+        // A twin, since the provisioner would restore the object itself before kubectl had started.
+        const file = join(cluster.dir, 'twin.yaml');
+        await writeFile(file, yamlStream(configMaps(namespace, `twin-${round}`, 1)));
+        return timed(() => cluster.run('kubectl', 'apply', '--server-side', '-f', file));
+      },
+      async ours(round) {
+        const name = `${members[Math.floor(((round - 1) * members.length) / rounds)]?.name}-0`;
+        const victim = await client.get({ ...CONFIG_MAP, namespace, name });
+        if (!victim) throw new Error(`ConfigMap ${namespace}/${name} was not installed`);
+        const successors = await startTally(client, {
+          kind: CONFIG_MAP,
+          namespace,
+          fieldSelector: `metadata.name=${name}`,
+          project: ({ metadata }) => metadata.uid !== victim.metadata.uid || undefined,
+        });
+        return timeUntil(successors, 1, () => client.delete(refOf(victim)));
+      },
+    });
+    return finding(ours <= kubectl, `${duration(ours)} with ${members.length} installed, kubectl ${duration(kubectl)}`);
+  },
+};

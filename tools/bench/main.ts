@@ -1,0 +1,92 @@
+// npm run bench -- [--corpus <directory>] [--only <rows>] [--scale <factor>] [--rounds <count>] [--churn <count>]
+import { availableParallelism, cpus } from 'node:os';
+import { resolve } from 'node:path';
+import { parseArgs } from 'node:util';
+
+import { messageOf } from '@rukpak/kube';
+
+import { readCorpus } from '../corpus/corpus.js';
+import { buildApps } from '../e2e/support/build-apps.js';
+import { charts } from './charts.js';
+import { startDevCluster } from './dev-cluster.js';
+import { repair, scaling } from './fleet.js';
+import { largeInput } from './large-input.js';
+import { fleetMemory, idleMemory, unrelatedObjects } from './memory.js';
+import { finding, type Finding, type Row, type Settings } from './row.js';
+import { duration } from './sampling.js';
+import { steadyState } from './steady-state.js';
+import { throughput } from './throughput.js';
+
+// The order matters: idle memory needs an untouched cluster, and the restart would flatter any later memory figure.
+const ROWS = [idleMemory, throughput, charts, largeInput, scaling, repair, fleetMemory, unrelatedObjects, steadyState];
+
+async function readArguments(): Promise<{ rows: Row[]; settings: Settings }> {
+  const text = { type: 'string' } as const;
+  const { values } = parseArgs({ options: { corpus: text, only: text, scale: text, rounds: text, churn: text } });
+  const number = (flag: 'scale' | 'rounds' | 'churn', fallback: number, least: number): number => {
+    const value = Number(values[flag] ?? fallback);
+    if (value >= least && (flag === 'scale' || Number.isInteger(value))) return value;
+    throw new Error(`--${flag} must be a ${flag === 'scale' ? '' : 'whole '}number, at least ${least}`);
+  };
+  const names = ROWS.map(({ name }) => name);
+  const only = values.only?.split(',') ?? names;
+  const unknown = only.find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new Error(`there is no row "${unknown}": choose from ${names.join(', ')}`);
+  // npm runs a script in the package's root, and says here where it was called from.
+  const corpus = values.corpus && resolve(process.env.INIT_CWD ?? '.', values.corpus);
+  if (corpus) await readCorpus(corpus);
+  return {
+    rows: ROWS.filter(({ name }) => only.includes(name)),
+    settings: {
+      corpus,
+      scale: number('scale', 1, 0.01),
+      rounds: number('rounds', 3, 1),
+      churn: number('churn', 100, 1),
+    },
+  };
+}
+
+async function measure(rows: Row[], settings: Settings): Promise<Map<Row, Finding>> {
+  const findings = new Map<Row, Finding>();
+  for (const shared of new Set(rows.map((row) => row.cluster))) {
+    const cluster = await startDevCluster({ audit: shared === 'fleet' });
+    for (const row of rows.filter((candidate) => candidate.cluster === shared)) {
+      console.error(row.name);
+      const found = await row
+        .measure(cluster, settings)
+        .catch((error: unknown) => finding(false, `failed: ${messageOf(error)}`));
+      console.error(`  ${found.verdict}: ${found.measured}`);
+      findings.set(row, found);
+    }
+    await cluster.stop();
+  }
+  return findings;
+}
+
+function printTable(findings: Map<Row, Finding>): void {
+  const lines = [...findings].map(([row, { verdict, measured }]) => [row.name, verdict, row.target, measured]);
+  lines.unshift(['ROW', 'VERDICT', 'TARGET', 'MEASURED']);
+  const width = (column: number): number => Math.max(...lines.map((line) => line[column]?.length ?? 0));
+  for (const line of lines)
+    console.log(
+      line
+        .map((cell, column) => cell.padEnd(width(column)))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+try {
+  const { rows, settings } = await readArguments();
+  await buildApps();
+  const findings = await measure(rows, settings);
+  const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, Node ${process.version}`;
+  console.log(`\n${machine}; ${settings.rounds} rounds; took ${duration(performance.now())}\n`);
+  printTable(findings);
+  if (settings.scale !== 1 || settings.rounds < 3)
+    console.log('\nThe targets are for --scale 1 and three rounds or more.');
+  process.exitCode = [...findings.values()].some(({ verdict }) => verdict === 'MISS') ? 1 : 0;
+} catch (error) {
+  console.error(`error: ${messageOf(error)}`);
+  process.exitCode = 1;
+}

@@ -1,0 +1,32 @@
+import type { DevCluster } from './dev-cluster.js';
+
+export interface Settings {
+  /** Multiplies every count and every pause. Only 1 measures the targets. */
+  scale: number;
+  rounds: number;
+  /** Deployments created and deleted in each round of the growth check. */
+  churn: number;
+  corpus?: string;
+}
+
+export interface Finding {
+  measured: string;
+  verdict: 'ok' | 'MISS' | 'not run';
+}
+
+/** One line of the table. */
+export interface Row {
+  name: string;
+  target: string;
+  /** Rows that follow each other with the same value share one cluster. Only `fleet` has an audit log. */
+  cluster: 'throughput' | 'charts' | 'fleet';
+  measure(cluster: DevCluster, settings: Settings): Promise<Finding>;
+}
+
+export function finding(met: boolean, measured: string): Finding {
+  return { measured, verdict: met ? 'ok' : 'MISS' };
+}
+
+export function scaled(amount: number, { scale }: Settings): number {
+  return Math.ceil(amount * scale);
+}

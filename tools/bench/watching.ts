@@ -1,0 +1,45 @@
+import { Informer, type InformerOptions, type KubeClient } from '@rukpak/kube';
+
+const PATIENCE_MS = 300_000;
+
+export interface Tally {
+  /** Resolves with the time of the event that brings the count there, or at once if it is there. */
+  reaches(count: number): Promise<number>;
+  stop(): void;
+}
+
+/** Counts, through a watch, the objects for which `project` gives true. Polling would load the server that is timed. */
+export async function startTally(client: KubeClient, options: Omit<InformerOptions<true>, 'onChange'>): Promise<Tally> {
+  let count = 0;
+  let onCount: (() => void) | undefined;
+  const informer = new Informer<true>(client, {
+    ...options,
+    onChange(_key, current, previous) {
+      count += Number(current ?? false) - Number(previous ?? false);
+      onCount?.();
+    },
+  });
+  await informer.start();
+  return {
+    reaches: (wanted) =>
+      new Promise((resolve, reject) => {
+        const subject = `${options.kind.kind} ${options.labelSelector ?? options.fieldSelector ?? ''}`;
+        const giveUp = (): void => reject(new Error(`gave up waiting for ${subject}: ${count}, not ${wanted}`));
+        const timer = setTimeout(giveUp, PATIENCE_MS).unref();
+        onCount = () => {
+          if (count !== wanted) return;
+          clearTimeout(timer);
+          resolve(performance.now());
+        };
+        onCount();
+      }),
+    stop: () => informer.stop(),
+  };
+}
+
+/** Milliseconds from the start of `act` until the tally reaches `count`. It stops the tally. */
+export async function timeUntil(tally: Tally, count: number, act: () => Promise<unknown>): Promise<number> {
+  const started = performance.now();
+  const [reached] = await Promise.all([tally.reaches(count), act()]).finally(tally.stop);
+  return reached - started;
+}
