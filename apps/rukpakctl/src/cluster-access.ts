@@ -1,5 +1,8 @@
-import { connect, type ConnectionOptions, type KubeClient } from '@rukpak/kube';
+import { GROUP } from '@rukpak/api';
+import { connect, fieldAt, NoSuchKindError, type ConnectionOptions, type KubeClient } from '@rukpak/kube';
 import type { Command } from 'commander';
+
+const VERSION_TIMEOUT_MS = 10_000;
 
 /** Runs `use` against the cluster that `--kubeconfig` and `--context` choose, and closes the connection. */
 export async function withCluster<T>(command: Command, use: (client: KubeClient) => Promise<T>): Promise<T> {
@@ -7,7 +10,18 @@ export async function withCluster<T>(command: Command, use: (client: KubeClient)
   const client = connect({ kubeconfig, context, userAgent: 'rukpakctl' });
   try {
     return await use(client);
+  } catch (error) {
+    if (!(error instanceof NoSuchKindError && error.message.includes(`"${GROUP}/`))) throw error;
+    throw new Error(`${error.message}: the provisioners are not deployed here; see "rukpakctl check"`, {
+      cause: error,
+    });
   } finally {
     await client.close();
   }
+}
+
+/** Such as `v1.34.3`. */
+export async function serverVersion(client: KubeClient): Promise<string> {
+  const signal = AbortSignal.timeout(VERSION_TIMEOUT_MS);
+  return String(fieldAt(await client.request({ method: 'GET', path: '/version', signal }), 'gitVersion'));
 }

@@ -4,7 +4,7 @@ import { BUNDLE_DEPLOYMENT, findCondition, isCurrentlyTrue } from '@rukpak/api';
 import type { BundleDeployment, Condition, ConditionType } from '@rukpak/api';
 import { ApiError, messageOf, type KubeClient } from '@rukpak/kube';
 
-import { printable } from './terminal.js';
+import { announce, say, showProgress } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
@@ -16,27 +16,70 @@ export interface FollowOptions {
   onProgress: (line: string) => void;
 }
 
+type Check<Seen, T> = (deployment: Seen) => Promise<T | undefined> | T | undefined;
+
 export type Verdict = { state: 'installed' | 'waiting' | 'failed'; message: string };
 
-export function showProgress(line: string): void {
-  process.stderr.write(`  ${printable(line)}\n`);
+export function followFor(timeoutMs: number): FollowOptions {
+  return { deadline: Date.now() + timeoutMs, onProgress: showProgress };
+}
+
+/** Waits like `awaitInstalled`, and tells the user how it went. */
+export async function reportInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<void> {
+  const health = findCondition(await awaitInstalled(client, name, options), 'Healthy');
+  announce(name, 'installed');
+  if (health?.status === 'False') say(`not healthy yet: "rukpakctl status ${name} --wait" waits for that`);
 }
 
 /** Resolves once the deployment's current spec is installed, and throws with the condition if it fails. */
 export function awaitInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<BundleDeployment> {
-  return followDeployment(client, name, options, (deployment) => {
-    const { state, message } = judge(deployment);
-    if (state === 'failed') throw new Error(`BundleDeployment "${name}" was not installed: ${message}`);
-    return state === 'installed' ? deployment : undefined;
-  });
+  return followDeployment(client, name, options, (deployment) => (isInstalled(deployment) ? deployment : undefined));
+}
+
+/** Like `awaitInstalled`, and then until it is healthy too. */
+export async function awaitHealthy(
+  client: KubeClient,
+  name: string,
+  options: FollowOptions,
+): Promise<BundleDeployment> {
+  return followDeployment(client, name, options, (deployment) =>
+    isInstalled(deployment) && isCurrentlyTrue(deployment, 'Healthy') ? deployment : undefined,
+  );
+}
+
+function isInstalled(deployment: BundleDeployment): boolean {
+  const { state, message } = judge(deployment);
+  if (state === 'failed')
+    throw new Error(`BundleDeployment "${deployment.metadata.name}" was not installed: ${message}`);
+  return state === 'installed';
+}
+
+export async function awaitDeleted(
+  client: KubeClient,
+  { metadata: { name, uid } }: BundleDeployment,
+  options: FollowOptions,
+): Promise<void> {
+  await poll(client, name, options, (deployment) => deployment?.metadata.uid !== uid || undefined);
 }
 
 /** Polls the deployment, reporting its progress, until `check` gives a result. */
-export async function followDeployment<T>(
+export function followDeployment<T>(
+  client: KubeClient,
+  name: string,
+  options: FollowOptions,
+  check: Check<BundleDeployment, T>,
+): Promise<T> {
+  return poll(client, name, options, (deployment) => {
+    if (!deployment || deployment.metadata.deletionTimestamp) throw new Error(`BundleDeployment "${name}" was deleted`);
+    return check(deployment);
+  });
+}
+
+async function poll<T>(
   client: KubeClient,
   name: string,
   { deadline, onProgress }: FollowOptions,
-  check: (deployment: BundleDeployment) => Promise<T | undefined> | T | undefined,
+  check: Check<BundleDeployment | undefined, T>,
 ): Promise<T> {
   let shown = '';
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
@@ -45,18 +88,29 @@ export async function followDeployment<T>(
       return `the API server is not answering: ${messageOf(error)}`;
     });
     if (typeof deployment !== 'string') {
-      if (!deployment || deployment.metadata.deletionTimestamp)
-        throw new Error(`BundleDeployment "${name}" was deleted`);
       const result = await check(deployment);
       if (result !== undefined) return result;
     }
-    const line = typeof deployment === 'string' ? deployment : judge(deployment).message;
+    const line = typeof deployment === 'object' ? summaryOf(deployment) : (deployment ?? 'it does not exist');
     if (Date.now() >= deadline) {
       throw new Error(`timed out waiting for BundleDeployment "${name}" (see --timeout); its last state: ${line}`);
     }
     if (line !== shown) onProgress((shown = line));
     await delay(Math.min(pause, deadline - Date.now()));
   }
+}
+
+/** The one thing most worth knowing about the deployment now. */
+export function summaryOf(deployment: BundleDeployment): string {
+  const { metadata, spec } = deployment;
+  const [installed, health] = [findCondition(deployment, 'Installed'), findCondition(deployment, 'Healthy')];
+  if (metadata.deletionTimestamp) {
+    if (installed?.reason.startsWith('Uninstall')) return `${installed.reason}: ${installed.message}`;
+    return `Uninstalling: waiting for provisioner ${spec.provisionerClassName}`;
+  }
+  if (spec.suspend) return 'Suspended: no upgrade and no repair';
+  const { state, message } = judge(deployment);
+  return state === 'installed' && health?.status === 'False' ? `${health.reason}: ${health.message}` : message;
 }
 
 /** Goes by conditions of the current generation only: the others describe an earlier spec. */
@@ -73,7 +127,8 @@ export function judge(deployment: BundleDeployment): Verdict {
 
   if (bundle?.status === 'False') return verdict('failed', bundle);
   if (installed && isCurrentlyTrue(deployment, 'Installed')) return verdict('installed', installed);
-  if (deployment.spec.suspend) return { state: 'failed', message: 'it is suspended: set spec.suspend to false' };
+  if (deployment.spec.suspend)
+    return { state: 'failed', message: `it is suspended: run "rukpakctl resume ${deployment.metadata.name}"` };
   if (progressing) return verdict('waiting', progressing);
   if (installed?.status === 'False') return verdict('failed', installed);
   if (bundle) return verdict('waiting', bundle);

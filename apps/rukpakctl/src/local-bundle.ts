@@ -2,7 +2,7 @@ import { readFile, stat } from 'node:fs/promises';
 
 import { DEFAULT_LIMITS, readArchive, readDirectory, type Files, type Limits } from '@rukpak/core';
 
-import { printable } from './terminal.js';
+import { warn } from './output/messages.js';
 
 /** Well above the defaults: a provisioner may have had its limits raised, and enforces them itself. */
 export const CLIENT_LIMITS: Limits = { ...DEFAULT_LIMITS, contentBytes: 1024 ** 3, files: 200_000 };
@@ -11,7 +11,5 @@ export const CLIENT_LIMITS: Limits = { ...DEFAULT_LIMITS, contentBytes: 1024 ** 
 export async function readLocalBundle(location: string): Promise<Files> {
   const found = await stat(location).catch(() => undefined);
   if (found?.isFile()) return readArchive(await readFile(location), CLIENT_LIMITS);
-  return readDirectory(location, CLIENT_LIMITS, (path) => {
-    process.stderr.write(`warning: ${printable(path)} is left out: it is not a regular file\n`);
-  });
+  return readDirectory(location, CLIENT_LIMITS, (path) => warn(`${path} is left out: it is not a regular file`));
 }

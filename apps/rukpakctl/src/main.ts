@@ -1,7 +1,9 @@
 import { messageOf } from '@rukpak/kube';
 
+import { withKubectlSwitches } from './options.js';
+import { endProgress } from './output/messages.js';
 import { createProgram } from './program.js';
-import { printable } from './terminal.js';
+import { paint, printable } from './terminal.js';
 
 // `rukpakctl ... | head` closes the pipe early, which is no failure of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -9,8 +11,11 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram().parseAsync();
+  await createProgram().parseAsync(withKubectlSwitches(process.argv));
+  endProgress();
 } catch (error) {
-  // Exits once the line is out, without waiting for whatever the failed command left open.
-  process.stderr.write(`error: ${printable(messageOf(error))}\n`, () => process.exit(1));
+  endProgress();
+  const line = `${paint('red', 'error:', process.stderr)} ${printable(messageOf(error))}\n`;
+  // Exits once the output is out, without waiting for whatever the failed command left open.
+  process.stdout.write('', () => process.stderr.write(line, () => process.exit(process.exitCode || 1)));
 }

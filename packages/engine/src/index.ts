@@ -1,9 +1,21 @@
-export { RolloutError, summarize } from './errors.js';
+export { updateObject } from './apply.js';
+export { checkCrdUpgrade } from './crd-safety.js';
+export { RolloutError, forEachObject, summarize } from './errors.js';
 export { describeAilment, diagnose, type Ailment } from './health.js';
 export { HookFailure, hooksFor, isLifecycleHook, runHooks, type HookEvent } from './hooks.js';
 export { autoscaledPaths, ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
 export { takeOverFields } from './managed-fields.js';
-export { FIELD_MANAGER, HASH_ANNOTATION, manifestHash, withMetadata, type Labelling } from './marks.js';
+export {
+  ADOPTED_ANNOTATION,
+  FIELD_MANAGER,
+  HASH_ANNOTATION,
+  SHARED_ANNOTATION,
+  manifestHash,
+  withMetadata,
+  type Labelling,
+} from './marks.js';
+export { claim, holderOf } from './ownership.js';
+export { inPhases } from './phases.js';
 export { preflight } from './preflight.js';
 export { prepare, type Manifests, type Prepared } from './prepare.js';
 export { redact } from './redact.js';

@@ -4,3 +4,4 @@ export { listRecords, readRelease, type ReleaseRecord } from './release/history.
 export { releaseMemo, type ReleaseMemo } from './release/memo.js';
 export { releaseContents, type ReleaseContents } from './release/contents.js';
 export type { HelmConfig } from './values.js';
+export { mergeMappings, parseMapping } from './yaml.js';

@@ -1,6 +1,7 @@
 export { LABELLING, clientFor, retentionPolicy } from './deployment/pass.js';
 export { History, type NewEntry, type Storage } from './revisions/history.js';
 export {
+  digestOf,
   inventoryOf,
   runningEntry,
   specDigest,

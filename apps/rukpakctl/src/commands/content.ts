@@ -1,7 +1,7 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 
-import { BUNDLE, BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, findCondition } from '@rukpak/api';
+import { BUNDLE, BUNDLE_DEPLOYMENT, findCondition } from '@rukpak/api';
 import type { Bundle, BundleDeployment } from '@rukpak/api';
 import { ChunkStore, readArchive, sortedFiles, type Files } from '@rukpak/core';
 import { messageOf, type KubeClient } from '@rukpak/kube';
@@ -9,6 +9,9 @@ import { Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';
+import { outputOption, systemNamespaceOption } from '../options.js';
+import { printData, type DataFormat } from '../output/data.js';
+import { counted, say } from '../output/messages.js';
 import { printable } from '../terminal.js';
 
 const EXAMPLES = `
@@ -18,6 +21,7 @@ Examples:
 
 interface ContentOptions {
   extract?: string;
+  output?: DataFormat;
   systemNamespace: string;
 }
 
@@ -27,14 +31,20 @@ export function registerContent(program: Command): void {
     .description("list or extract a Bundle's files")
     .argument('<bundle>', 'a Bundle, or a BundleDeployment for its active Bundle')
     .option('-x, --extract <directory>', 'write the files to this directory, which must be new or empty')
-    .option('--system-namespace <namespace>', "the provisioners' namespace", SYSTEM_NAMESPACE)
+    .addOption(outputOption().conflicts('extract'))
+    .addOption(systemNamespaceOption())
     // RukPak's scripts pass this. It ran a Job there, which is not needed here.
     .addOption(new Option('--namespace <namespace>').hideHelp())
     .addHelpText('after', EXAMPLES)
-    .action(async (name: string, { extract, systemNamespace }: ContentOptions, command: Command) => {
+    .action(async (name: string, { extract, output, systemNamespace }: ContentOptions, command: Command) => {
       try {
         const files = await withCluster(command, (client) => readContent(client, systemNamespace, name));
-        if (extract === undefined) list(files);
+        if (output)
+          printData(
+            sortedFiles(files).map(([path, { length }]) => ({ path, size: length })),
+            output,
+          );
+        else if (extract === undefined) list(files);
         else await write(files, extract);
       } catch (error) {
         throw new Error(`content command failed: ${messageOf(error)}`, { cause: error });
@@ -85,5 +95,5 @@ async function write(files: Files, directory: string): Promise<void> {
     await mkdir(dirname(target), { recursive: true });
     await writeFile(target, content, { flag: 'wx' });
   }
-  console.log(`extracted ${files.size} ${files.size === 1 ? 'file' : 'files'} to ${printable(directory)}`);
+  say(`extracted ${counted(files.size, 'file')} to ${directory}`);
 }

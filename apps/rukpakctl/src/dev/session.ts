@@ -7,7 +7,7 @@ import {
   type ProvisionerName,
 } from '@rukpak/local-cluster';
 
-import { printable } from '../terminal.js';
+import { say } from '../output/messages.js';
 import { installExamples } from './examples.js';
 import { nextSteps, SIMULATION_NOTICE } from './guidance.js';
 
@@ -23,10 +23,6 @@ export interface DevOptions {
 }
 
 class Interrupted extends Error {}
-
-function say(text: string): void {
-  console.log(printable(text));
-}
 
 function progress(message: string): void {
   say(`- ${message}`);

@@ -14,6 +14,8 @@ const FORMATS: Record<ProvisionerName, Format> = { plain: plainFormat, registry:
 /** What a BundleDeployment would say, and what stands in for its provisioner. */
 export interface RenderSettings {
   format: ProvisionerName;
+  /** The provisioner that installs it, where that is not the one that unpacks it. */
+  installer?: ProvisionerName;
   name: string;
   installNamespace?: string;
   config?: Record<string, unknown>;
@@ -22,35 +24,55 @@ export interface RenderSettings {
   /** Without these two the render is offline. */
   cluster?: KubeClient;
   references?: References;
+  adopt?: boolean;
 }
 
 /** Files of no known layout count as plain, whose error says what was found and what to do. */
 export function formatOf(files: Files): ProvisionerName {
-  const id = detectProvisioner(files);
-  return PROVISIONER_NAMES.find((name) => PROVISIONER_IDS[name] === id) ?? 'plain';
+  return provisionerNamed(detectProvisioner(files)) ?? 'plain';
+}
+
+/** Undefined for another author's. */
+export function provisionerNamed(id: string | undefined): ProvisionerName | undefined {
+  return PROVISIONER_NAMES.find((name) => PROVISIONER_IDS[name] === id);
 }
 
 /** Unpacks and renders a bundle with the provisioners' own code. */
 export async function renderBundle(files: Files, settings: RenderSettings): Promise<Rendering> {
-  const { name, installNamespace, cluster, references = OFFLINE } = settings;
-  const format = FORMATS[settings.format];
+  const { name, installNamespace, cluster, references = OFFLINE, adopt = false } = settings;
+  const format = FORMATS[settings.installer ?? settings.format];
   const helm = settings.format === 'helm' ? (settings.helmBinary ?? (await ensureClusterTools()).helm) : undefined;
-  const context: FormatContext = {
-    limits: DEFAULT_LIMITS,
-    flags: { 'helm-binary': helm },
-    signal: AbortSignal.timeout(DEFAULT_LIMITS.timeoutMs),
-  };
+  const context = formatContext(helm);
 
-  const content = await format.unpack(files, context);
+  const content = await FORMATS[settings.format].unpack(files, context);
   const config = format.resolveConfig ? await format.resolveConfig(settings.config, references) : settings.config;
   const bundleClass = PROVISIONER_IDS[settings.format];
   const systemNamespace = references.namespace;
   const rendering = await format.render(
-    { name, content, bundleClass, config, installNamespace, systemNamespace, adopt: false, cluster },
+    { name, content, bundleClass, config, installNamespace, systemNamespace, adopt, cluster },
     context,
   );
   enforceLimit(DEFAULT_LIMITS, 'objects', allObjects(rendering).length);
   return rendering;
+}
+
+/** The objects with what the format keeps outside revisions, such as certificates, filled in from `state`. */
+export async function supplemented(
+  installer: ProvisionerName,
+  objects: KubeObject[],
+  memo: unknown,
+  state: unknown,
+): Promise<KubeObject[]> {
+  const supplement = await FORMATS[installer].supplement?.({ objects, memo, state, now: new Date() }, formatContext());
+  return supplement?.objects ?? objects;
+}
+
+function formatContext(helm?: string): FormatContext {
+  return {
+    limits: DEFAULT_LIMITS,
+    flags: { 'helm-binary': helm },
+    signal: AbortSignal.timeout(DEFAULT_LIMITS.timeoutMs),
+  };
 }
 
 export function allObjects({ sharedCrds = [], objects, hooks = [] }: Rendering): KubeObject[] {

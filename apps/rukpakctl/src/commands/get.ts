@@ -1,0 +1,67 @@
+import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak/api';
+import type { Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { requireDeployment } from '../deployments.js';
+import { summaryOf } from '../follow-deployment.js';
+import { outputOption } from '../options.js';
+import { listOf, printData, type DataFormat } from '../output/data.js';
+import { describeFormat, describeSource, statusCell } from '../output/descriptions.js';
+import { print, say } from '../output/messages.js';
+import { ageOf, table, type Cell } from '../output/table.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl get
+  rukpakctl get -l team=shop -o wide
+  rukpakctl get shop -o yaml`;
+
+interface GetOptions {
+  selector?: string;
+  output?: DataFormat | 'wide' | 'name';
+}
+
+const COLUMNS: { title: string; wide?: true; cell: (deployment: BundleDeployment) => Cell }[] = [
+  { title: 'NAME', cell: ({ metadata }) => metadata.name },
+  { title: 'FORMAT', cell: ({ spec }) => describeFormat(spec.template.spec.provisionerClassName) },
+  { title: 'INSTALLED', cell: (deployment) => statusCell(findCondition(deployment, 'Installed')) },
+  { title: 'HEALTHY', cell: (deployment) => statusCell(findCondition(deployment, 'Healthy')) },
+  { title: 'AGE', cell: ({ metadata }) => ageOf(metadata.creationTimestamp) },
+  { title: 'BUNDLE', cell: ({ status }) => status?.activeBundle ?? '-' },
+  { title: 'NAMESPACE', wide: true, cell: ({ spec }) => spec.installNamespace ?? '-' },
+  { title: 'SOURCE', wide: true, cell: ({ spec }) => describeSource(spec.template.spec.source) },
+  // When all is well, the message only repeats the Bundle's name.
+  { title: 'STATUS', cell: (deployment) => summaryOf(deployment).replace(/^(InstallationSucceeded): .*/, '$1') },
+];
+
+export function registerGet(program: Command): void {
+  program
+    .command('get')
+    .alias('list')
+    .description('list deployments')
+    .argument('[name...]', 'default: all')
+    .option('-l, --selector <selector>', 'a label selector')
+    .addOption(outputOption('wide', 'name'))
+    .addHelpText('after', EXAMPLES)
+    .action(get);
+}
+
+async function get(names: string[], { selector, output }: GetOptions, command: Command): Promise<void> {
+  if (names.length > 0 && selector !== undefined) throw new Error('give names or --selector, not both');
+  const deployments = await withCluster(command, (client) =>
+    names.length > 0
+      ? Promise.all(names.map((name) => requireDeployment(client, name)))
+      : client.list<BundleDeployment>(BUNDLE_DEPLOYMENT, { labelSelector: selector }),
+  );
+  if (output === 'json' || output === 'yaml') {
+    const items = deployments.map((item) => ({ ...item, metadata: { ...item.metadata, managedFields: undefined } }));
+    return printData(names.length === 1 ? items[0] : listOf(items), output);
+  }
+  if (deployments.length === 0) return void process.stderr.write('No deployments found.\n');
+  if (output === 'name')
+    return say(deployments.map(({ metadata }) => `bundledeployment.core.rukpak.io/${metadata.name}`).join('\n'));
+  const columns = COLUMNS.filter(({ wide }) => !wide || output === 'wide');
+  print(
+    table([columns.map(({ title }) => title), ...deployments.map((item) => columns.map(({ cell }) => cell(item)))]),
+  );
+}

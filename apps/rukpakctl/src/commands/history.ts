@@ -1,0 +1,67 @@
+import { runningEntry, type Entry } from '@rukpak/provisioner';
+import type { Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { requireDeployment } from '../deployments.js';
+import { openInstallation } from '../inspect/installation.js';
+import { outputOption, systemNamespaceOption } from '../options.js';
+import { printData, type DataFormat } from '../output/data.js';
+import { describeSource } from '../output/descriptions.js';
+import { print } from '../output/messages.js';
+import { ageOf, table } from '../output/table.js';
+import type { Style } from '../terminal.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl history shop
+  rukpakctl history shop -o yaml    with each revision's template and config`;
+
+const STYLES: Record<string, Style> = { installed: 'green', failed: 'red', withdrawn: 'red', applying: 'yellow' };
+
+interface HistoryOptions {
+  output?: DataFormat;
+  systemNamespace: string;
+}
+
+export function registerHistory(program: Command): void {
+  program
+    .command('history')
+    .description("list a deployment's revisions")
+    .argument('<name>', 'a BundleDeployment')
+    .addOption(outputOption())
+    .addOption(systemNamespaceOption())
+    .addHelpText('after', EXAMPLES)
+    .action(history);
+}
+
+async function history(name: string, { output, systemNamespace }: HistoryOptions, command: Command): Promise<void> {
+  const { ledger } = await withCluster(command, async (client) => {
+    return (await openInstallation(client, await requireDeployment(client, name), systemNamespace)).history;
+  });
+  const running = runningEntry(ledger);
+  const revisions = ledger.entries.map((entry) => ({
+    revision: entry.number,
+    createdAt: entry.createdAt,
+    status: entry === running ? 'installed' : pastStatus(entry, entry === ledger.entries.at(-1)),
+    bundle: entry.bundle,
+    description: [entry.restores ? `rollback to ${entry.restores}` : entry.operation, entry.failure]
+      .filter(Boolean)
+      .join(': '),
+    ...entry.inputs,
+  }));
+  if (output) return printData(revisions, output);
+  if (revisions.length === 0) return void process.stderr.write(`No revisions yet: see "rukpakctl status ${name}".\n`);
+  const rows = revisions.map(({ revision, createdAt, status, bundle, template, description }) => [
+    String(revision),
+    ageOf(createdAt),
+    { text: status, style: STYLES[status] },
+    bundle,
+    template ? describeSource(template.spec.source) : '-',
+    description,
+  ]);
+  print(table([['REVISION', 'AGE', 'STATUS', 'BUNDLE', 'SOURCE', 'DESCRIPTION'], ...rows]));
+}
+
+function pastStatus({ state }: Entry, isLatest: boolean): string {
+  return state === 'installed' || (state === 'applying' && !isLatest) ? 'superseded' : state;
+}

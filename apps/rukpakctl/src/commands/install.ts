@@ -1,0 +1,80 @@
+import { BUNDLE_DEPLOYMENT, PLAIN_PROVISIONER, type BundleDeploymentSpec, type BundleSource } from '@rukpak/api';
+import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
+import { Option, type Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { applyDeployment, findDeployment } from '../deployments.js';
+import { followFor, reportInstalled } from '../follow-deployment.js';
+import { addWaitOptions, formatOption, outputOption, parseName, type WaitOptions } from '../options.js';
+import { printData, type DataFormat } from '../output/data.js';
+import { announce } from '../output/messages.js';
+import { addSettingOptions, readSettings, type SettingOptions } from '../settings.js';
+import { addSourceOptions, sourceOf, type SourceOptions } from '../source-options.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl install shop --git https://git.example.com/shop.git --tag v1.0.0 -n shop
+  rukpakctl install widgets --format registry --image registry.example.com/widgets-bundle:v1.0.0
+  rukpakctl install web --format helm --url https://charts.example.com/web-1.0.0.tgz -f values.yaml
+  rukpakctl install shop --image registry.example.com/shop:v2 --export > shop.yaml`;
+
+interface InstallOptions extends SourceOptions, SettingOptions, WaitOptions {
+  format?: ProvisionerName;
+  provisionerClass?: string;
+  export?: boolean;
+  output?: DataFormat;
+}
+
+export function registerInstall(program: Command): void {
+  const command = program
+    .command('install')
+    .description('install or upgrade from an image, a git repository or a URL')
+    .argument('<name>', 'the BundleDeployment to create or update', parseName);
+  addSourceOptions(command)
+    .addOption(formatOption("the deployment's own, or plain"))
+    .addOption(new Option('--provisioner-class <id>', "another author's provisioner").conflicts('format'));
+  addWaitOptions(addSettingOptions(command), 'the bundle is installed')
+    .option('--export', 'print the BundleDeployment, and contact no cluster')
+    .addOption(outputOption())
+    .addHelpText('after', EXAMPLES)
+    .action(install);
+}
+
+async function install(name: string, options: InstallOptions, command: Command): Promise<void> {
+  const source = sourceOf(options);
+  if (options.export) {
+    const spec = await specOf(source, options);
+    return printData({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec }, options.output ?? 'yaml');
+  }
+  if (options.output)
+    throw new Error(
+      `--output goes with --export; to print the result, use "rukpakctl get ${name} -o ${options.output}"`,
+    );
+
+  await withCluster(command, async (client) => {
+    const existing = await findDeployment(client, name);
+    await applyDeployment(client, name, await specOf(source, options, existing?.spec), existing);
+    announce(name, 'applied');
+    if (options.wait) await reportInstalled(client, name, followFor(options.timeout));
+  });
+}
+
+async function specOf(
+  source: BundleSource,
+  options: InstallOptions,
+  current?: BundleDeploymentSpec,
+): Promise<BundleDeploymentSpec> {
+  const currentClass = current?.template.spec.provisionerClassName;
+  const bundleClass =
+    options.provisionerClass ??
+    (options.format && PROVISIONER_IDS[options.format]) ??
+    currentClass ??
+    PLAIN_PROVISIONER;
+  // A plain deployment may hold a registry+v1 template.
+  const provisionerClassName = current && bundleClass === currentClass ? current.provisionerClassName : bundleClass;
+  return {
+    provisionerClassName,
+    ...(await readSettings(options, provisionerClassName, current)),
+    template: { metadata: current?.template.metadata, spec: { provisionerClassName: bundleClass, source } },
+  };
+}

@@ -1,0 +1,96 @@
+import { findCondition, type BundleDeployment } from '@rukpak/api';
+import { messageOf, type KubeClient } from '@rukpak/kube';
+import { runningEntry } from '@rukpak/provisioner';
+import type { Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { requireDeployment } from '../deployments.js';
+import { awaitHealthy, followFor, summaryOf } from '../follow-deployment.js';
+import { openInstallation } from '../inspect/installation.js';
+import { healthOf } from '../inspect/object-health.js';
+import { addWaitOptions, outputOption, systemNamespaceOption, type WaitOptions } from '../options.js';
+import { printData, type DataFormat } from '../output/data.js';
+import { describeFormat, describeSource } from '../output/descriptions.js';
+import { print, warn } from '../output/messages.js';
+import { statusLines, type StatusReport } from '../output/status-report.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl status shop
+  rukpakctl status shop --wait --timeout 2m    exit 0 once it is installed and healthy
+  rukpakctl status shop -o json | jq '.objects[] | select(.health != "Healthy")'`;
+
+interface StatusOptions extends WaitOptions {
+  output?: DataFormat;
+  systemNamespace: string;
+}
+
+export function registerStatus(program: Command): void {
+  addWaitOptions(program.command('status'), 'the deployment is installed and healthy', { byDefault: false })
+    .description("show a deployment's conditions, and the health of each object")
+    .argument('<name>', 'a BundleDeployment')
+    .addOption(outputOption())
+    .addOption(systemNamespaceOption())
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, options: StatusOptions, command: Command) =>
+      withCluster(command, (client) => status(client, name, options)),
+    );
+}
+
+async function status(client: KubeClient, name: string, options: StatusOptions): Promise<void> {
+  const show = async (deployment: BundleDeployment): Promise<void> => {
+    const report = await reportOn(client, deployment, options.systemNamespace);
+    if (options.output) printData(report, options.output);
+    else print(statusLines(report));
+  };
+  const deployment = await requireDeployment(client, name);
+  if (!options.wait) return show(deployment);
+  // The report is most wanted when the wait has failed.
+  await awaitHealthy(client, name, followFor(options.timeout)).then(show, async (error: unknown) => {
+    await requireDeployment(client, name).then(show, () => undefined);
+    throw error;
+  });
+}
+
+async function reportOn(
+  client: KubeClient,
+  deployment: BundleDeployment,
+  systemNamespace: string,
+): Promise<StatusReport> {
+  const { metadata, spec, status: observed } = deployment;
+  const progress = findCondition(deployment, 'Progressing');
+  const unseen = observed?.observedGeneration !== metadata.generation;
+  const report: StatusReport = {
+    name: metadata.name,
+    format: describeFormat(spec.template.spec.provisionerClassName),
+    source: describeSource(spec.template.spec.source),
+    activeBundle: observed?.activeBundle,
+    summary: summaryOf(deployment),
+    waitingFor: unseen
+      ? `provisioner ${spec.provisionerClassName}`
+      : progress?.status === 'True'
+        ? progress.message.replace(/^Waiting for /, '')
+        : undefined,
+    generation: metadata.generation,
+    conditions: observed?.conditions ?? [],
+  };
+  try {
+    const { history } = await openInstallation(client, deployment, systemNamespace);
+    const newest = await history.newestStored();
+    if (!newest) return report;
+    const { entry, revision } = newest;
+    const objects = await healthOf(client, revision.objects);
+    const pending = entry.state === 'installed' ? undefined : { number: entry.number, state: entry.state };
+    return {
+      ...report,
+      namespace: revision.namespace,
+      revision: runningEntry(history.ledger)?.number,
+      pending,
+      objects,
+    };
+  } catch (error) {
+    // Revisions are Secrets, which many who may read a deployment may not.
+    warn(`the objects are not shown: ${messageOf(error)}`);
+    return report;
+  }
+}

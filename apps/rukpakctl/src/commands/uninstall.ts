@@ -1,0 +1,115 @@
+import { createInterface } from 'node:readline/promises';
+
+import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
+import type { Kept } from '@rukpak/engine';
+import { describeRef, refOf, type KubeClient, type ObjectRef } from '@rukpak/kube';
+import { retentionPolicy, without } from '@rukpak/provisioner';
+import { Option, type Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { changeSpec, findDeployment, requireDeployment } from '../deployments.js';
+import { awaitDeleted, followFor } from '../follow-deployment.js';
+import { openInstallation } from '../inspect/installation.js';
+import { planRemoval } from '../inspect/removal-plan.js';
+import { addWaitOptions, outputOption, systemNamespaceOption, type WaitOptions } from '../options.js';
+import { printData, type DataFormat } from '../output/data.js';
+import { announce, counted, print, warn } from '../output/messages.js';
+import { table } from '../output/table.js';
+import { paint } from '../terminal.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl uninstall shop --dry-run    only say what would be deleted and what kept
+  rukpakctl uninstall shop              on a terminal, it asks first
+  rukpakctl uninstall shop --purge --yes`;
+
+interface UninstallOptions extends WaitOptions {
+  dryRun?: boolean;
+  yes?: boolean;
+  purge?: boolean;
+  orphan?: boolean;
+  ignoreNotFound?: boolean;
+  output?: DataFormat;
+  systemNamespace: string;
+}
+
+interface Plan {
+  deleted: ObjectRef[];
+  kept: Kept[];
+}
+
+export function registerUninstall(program: Command): void {
+  const command = program
+    .command('uninstall')
+    .description('say what will be deleted and what kept, then delete a deployment')
+    .argument('<name>', 'a BundleDeployment')
+    .option('--dry-run', 'delete nothing')
+    .option('-y, --yes', 'do not ask, even on a terminal')
+    .addOption(new Option('--purge', 'also delete what is kept for its data').conflicts('orphan'))
+    .option('--orphan', 'keep every object')
+    .option('--ignore-not-found', 'succeed if there is no such deployment')
+    .addOption(outputOption());
+  addWaitOptions(command, 'everything is deleted')
+    .addOption(systemNamespaceOption())
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, options: UninstallOptions) =>
+      withCluster(command, (client) => uninstall(client, name, options)),
+    );
+}
+
+async function uninstall(client: KubeClient, name: string, options: UninstallOptions): Promise<void> {
+  const found = await (options.ignoreNotFound ? findDeployment : requireDeployment)(client, name);
+  if (!found) return;
+  const deletionPolicy = options.purge ? 'Purge' : options.orphan ? 'Orphan' : found.spec.deletionPolicy;
+
+  const plan = await planUninstall(
+    client,
+    { ...found, spec: { ...found.spec, deletionPolicy } },
+    options.systemNamespace,
+  );
+  if (options.output)
+    printData(
+      { deleted: plan.deleted, kept: plan.kept.map(({ ref, reason }) => ({ ...ref, reason })) },
+      options.output,
+    );
+  else print(planLines(plan));
+  for (const { metadata, spec } of await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)) {
+    if (spec.dependsOn?.some((dependency) => dependency.name === name)) warn(`"${metadata.name}" depends on "${name}"`);
+  }
+  if (options.dryRun) return;
+  if (!options.yes && process.stdin.isTTY && !(await confirm(`Uninstall "${name}"?`)))
+    throw new Error('nothing was deleted');
+
+  if (deletionPolicy !== found.spec.deletionPolicy) await changeSpec(client, found, { deletionPolicy });
+  await client.delete(refOf(found), { uid: found.metadata.uid });
+  if (options.wait) await awaitDeleted(client, found, followFor(options.timeout));
+  if (!options.output) announce(name, options.wait ? 'uninstalled' : 'is being uninstalled');
+}
+
+async function planUninstall(client: KubeClient, deployment: BundleDeployment, systemNamespace: string): Promise<Plan> {
+  const { history, scope } = await openInstallation(client, deployment, systemNamespace);
+  const recorded = await history.inventory();
+  const inventory = [...without(history.ledger.prerequisites ?? [], recorded), ...recorded];
+  const deleting = { ...deployment, metadata: { ...deployment.metadata, deletionTimestamp: new Date().toISOString() } };
+  const { deleted, kept } = await planRemoval(scope, inventory, retentionPolicy(deleting, systemNamespace));
+  if (deployment.spec.deletionPolicy !== 'Orphan') return { deleted: deleted.map(refOf), kept };
+  const all = [...deleted.map(refOf), ...kept.map(({ ref }) => ref)];
+  return { deleted: [], kept: all.map((ref) => ({ ref, reason: 'the deletion policy is Orphan' })) };
+}
+
+function planLines({ deleted, kept }: Plan): string[] {
+  const rows = [
+    ...deleted.map((ref) => [{ text: '  delete', style: 'red' } as const, describeRef(ref)]),
+    ...kept.map(({ ref, reason }) => [{ text: '  keep', style: 'green' } as const, describeRef(ref), reason]),
+  ];
+  return [paint('bold', `${counted(deleted.length, 'object')} to delete, ${kept.length} to keep`), ...table(rows)];
+}
+
+async function confirm(question: string): Promise<boolean> {
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  // Ctrl-C and Ctrl-D close the prompt without an answer.
+  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
+  const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ''), closed]);
+  prompt.close();
+  return /^y(es)?$/i.test(answer.trim());
+}

@@ -1,0 +1,55 @@
+import { BUNDLE_DEPLOYMENT, type BundleDeployment, type BundleDeploymentSpec } from '@rukpak/api';
+import type { KubeClient } from '@rukpak/kube';
+
+const FIELD_MANAGER = 'rukpakctl';
+
+export function findDeployment(client: KubeClient, name: string): Promise<BundleDeployment | undefined> {
+  return client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+}
+
+export async function requireDeployment(client: KubeClient, name: string): Promise<BundleDeployment> {
+  const deployment = await findDeployment(client, name);
+  if (deployment) return deployment;
+  throw new Error(`bundledeployments.core.rukpak.io "${name}" not found: "rukpakctl get" lists them`);
+}
+
+/** Creates the deployment, or replaces those fields of its spec that are given. The others stay as they are. */
+export function applyDeployment(
+  client: KubeClient,
+  name: string,
+  spec: BundleDeploymentSpec,
+  existing: BundleDeployment | undefined,
+): Promise<BundleDeployment> {
+  if (!existing)
+    return client.create({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec }, { fieldManager: FIELD_MANAGER });
+  if (existing.metadata.deletionTimestamp) {
+    throw new Error(`BundleDeployment "${name}" is being deleted: "rukpakctl status ${name}" says what it waits for`);
+  }
+  return changeSpec(
+    client,
+    existing,
+    Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)),
+  );
+}
+
+/**
+ * Replaces whole fields, and removes those given as undefined. An apply or a merge would add our source to one that
+ * another manager wrote, and two are refused.
+ */
+export function changeSpec(
+  client: KubeClient,
+  { metadata: { name }, spec }: BundleDeployment,
+  changes: Partial<BundleDeploymentSpec>,
+): Promise<BundleDeployment> {
+  const patch = Object.entries(changes)
+    .filter(([field, value]) => value !== undefined || field in spec)
+    .map(([field, value]) => ({ op: value === undefined ? 'remove' : 'add', path: `/spec/${field}`, value }));
+  return client.patch({ ...BUNDLE_DEPLOYMENT, name }, patch, { type: 'json', fieldManager: FIELD_MANAGER });
+}
+
+/** A suspended deployment gets no new Bundle, so there would be nothing to upload to. */
+export function refuseIfSuspended(deployment: BundleDeployment | undefined): void {
+  if (!deployment?.spec.suspend) return;
+  const { name } = deployment.metadata;
+  throw new Error(`BundleDeployment "${name}" is suspended: run "rukpakctl resume ${name}" first`);
+}

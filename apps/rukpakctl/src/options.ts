@@ -1,0 +1,70 @@
+import { MAX_DEPLOYMENT_NAME, SYSTEM_NAMESPACE } from '@rukpak/api';
+import { messageOf, parseDuration } from '@rukpak/kube';
+import { PROVISIONER_NAMES } from '@rukpak/local-cluster';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+export interface WaitOptions {
+  wait: boolean;
+  /** In milliseconds. */
+  timeout: number;
+}
+
+export function addWaitOptions(command: Command, until: string, { byDefault = true } = {}): Command {
+  return command
+    .option('--wait', `wait until ${until}`, byDefault)
+    .addOption(new Option('--no-wait', 'do not wait; the same as --wait=false').hideHelp(!byDefault))
+    .addOption(new Option('--timeout <duration>', 'how long to wait').argParser(parseTimeout).default(300_000, '5m'));
+}
+
+/** kubectl gives its switches a value, which commander does not take. */
+export function withKubectlSwitches(argv: readonly string[]): string[] {
+  return argv.map((word) => (word === '--wait=false' ? '--no-wait' : word === '--wait=true' ? '--wait' : word));
+}
+
+export function outputOption(...more: string[]): Option {
+  return new Option('-o, --output <format>', 'output format').choices(['json', 'yaml', ...more]);
+}
+
+export function formatOption(otherwise: string): Option {
+  return new Option('--format <format>', `the bundle's format; otherwise ${otherwise}`).choices(PROVISIONER_NAMES);
+}
+
+export function namespaceOption(): Option {
+  return new Option('-n, --namespace <name>', "the deployment's spec.installNamespace").argParser(parseNamespace);
+}
+
+export function systemNamespaceOption(): Option {
+  return new Option('--system-namespace <name>', "the provisioners' namespace")
+    .argParser(parseNamespace)
+    .default(SYSTEM_NAMESPACE);
+}
+
+export function helmBinaryOption(): Option {
+  return new Option(
+    '--helm-binary <path>',
+    'the Helm 4 that renders charts (default: the pinned one, installed on first use)',
+  );
+}
+
+export function parseName(name: string): string {
+  if (name.length <= MAX_DEPLOYMENT_NAME && /^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/.test(name)) return name;
+  throw new InvalidArgumentError(`Use up to ${MAX_DEPLOYMENT_NAME} lower-case letters, digits, "-" and ".".`);
+}
+
+export function parseNamespace(name: string): string {
+  if (/^[a-z\d]([-a-z\d]{0,61}[a-z\d])?$/.test(name)) return name;
+  throw new InvalidArgumentError('Use up to 63 lower-case letters, digits and "-", with no "-" at either end.');
+}
+
+export function parseCount(text: string): number {
+  if (/^[1-9]\d*$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 up.');
+}
+
+function parseTimeout(text: string): number {
+  try {
+    return parseDuration(text);
+  } catch (error) {
+    throw new InvalidArgumentError(messageOf(error));
+  }
+}

@@ -1,0 +1,31 @@
+import { FORMAT_NAMES, type BundleSource, type Condition } from '@rukpak/api';
+
+import type { Cell } from './table.js';
+
+/** Another author's provisioner goes by its ID. */
+export function describeFormat(provisionerClassName: string): string {
+  return Object.hasOwn(FORMAT_NAMES, provisionerClassName)
+    ? String(FORMAT_NAMES[provisionerClassName])
+    : provisionerClassName;
+}
+
+export function describeSource({ type, image, git, http, configMaps }: BundleSource): string {
+  if (image) return `image ${image.ref}`;
+  if (http) return `http ${withoutCredentials(http.url)}`;
+  if (configMaps?.length) return `configMaps ${configMaps.map(({ configMap }) => configMap.name).join(',')}`;
+  if (!git) return type;
+  const directory = git.directory ? ` (${git.directory})` : '';
+  return `git ${withoutCredentials(git.repository)}@${git.ref.commit || git.ref.tag || git.ref.branch}${directory}`;
+}
+
+/** A signed URL has them in its query. */
+function withoutCredentials(url: string): string {
+  return url.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/\?.*/s, '');
+}
+
+export function statusCell(condition: Condition | undefined): Cell {
+  if (!condition) return '-';
+  const { type, status } = condition;
+  const style = ({ True: 'green', False: 'red', Unknown: 'yellow' } as const)[status];
+  return { text: status, style: type === 'Progressing' ? 'yellow' : style };
+}

@@ -1,0 +1,57 @@
+import type { BundleDeployment, BundleDeploymentSpec } from '@rukpak/api';
+import { ChunkStore, DEFAULT_LIMITS, packArchive, type Files } from '@rukpak/core';
+import type { KubeClient } from '@rukpak/kube';
+import { Option, type Command } from 'commander';
+
+import { applyDeployment, refuseIfSuspended } from './deployments.js';
+import { followFor, reportInstalled } from './follow-deployment.js';
+import { addWaitOptions, parseCount, systemNamespaceOption, type WaitOptions } from './options.js';
+import { announce } from './output/messages.js';
+import { uploadContent, uploadTemplate } from './upload.js';
+
+const MIB = 1024 * 1024;
+
+export interface UploadOptions extends WaitOptions {
+  systemNamespace: string;
+  maxUploadSize: number;
+}
+
+interface Upload {
+  name: string;
+  bundleClass: string;
+  files: Files;
+  tgz: Buffer;
+  spec: Omit<BundleDeploymentSpec, 'template'>;
+  existing: BundleDeployment | undefined;
+}
+
+export function addUploadOptions(command: Command): Command {
+  return (
+    addWaitOptions(command, 'the bundle is installed')
+      .addOption(systemNamespaceOption())
+      .option('--max-upload-size <MiB>', 'the largest archive to upload', parseCount, DEFAULT_LIMITS.storedBytes / MIB)
+      // RukPak's scripts pass these. They led to its upload Service, which is not needed here.
+      .addOption(new Option('--upload-service-name <name>').hideHelp())
+      .addOption(new Option('--ca-secret-name <name>').hideHelp())
+  );
+}
+
+export async function packForUpload(location: string, files: Files, { maxUploadSize }: UploadOptions): Promise<Buffer> {
+  const tgz = await packArchive(files);
+  if (tgz.length <= maxUploadSize * MIB) return tgz;
+  throw new Error(
+    `${location} compresses to more than ${maxUploadSize} MiB: remove what is not part of the bundle, or raise --max-upload-size and the provisioner's --max-stored-size`,
+  );
+}
+
+/** Points the deployment at an upload, sends that, and waits if asked to. */
+export async function runUpload(client: KubeClient, upload: Upload, options: UploadOptions): Promise<void> {
+  const { name, bundleClass, files, tgz, spec, existing } = upload;
+  const template = uploadTemplate(name, bundleClass, files, existing?.spec.template);
+  refuseIfSuspended(existing);
+  const applied = await applyDeployment(client, name, { ...spec, template }, existing);
+  announce(name, 'applied');
+  const follow = followFor(options.timeout);
+  await uploadContent(client, new ChunkStore(client, options.systemNamespace), applied, tgz, follow);
+  if (options.wait) await reportInstalled(client, name, follow);
+}

@@ -1,0 +1,49 @@
+import { HELM_PROVISIONER, type BundleDeploymentSpec } from '@rukpak/api';
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+import { namespaceOption, parseName, parseNamespace } from './options.js';
+import { addConfigOptions, readConfig, type ConfigOptions } from './rendering/config-file.js';
+
+type Settings = Omit<BundleDeploymentSpec, 'provisionerClassName' | 'template'>;
+
+export interface SettingOptions
+  extends ConfigOptions, Pick<Settings, 'adopt' | 'deletionPolicy' | 'serviceAccount' | 'dependsOn'> {
+  namespace?: string;
+}
+
+/** The flags for what a deployment says besides its class and template. */
+export function addSettingOptions(command: Command): Command {
+  return addConfigOptions(command.addOption(namespaceOption()))
+    .option('--adopt', 'take over existing objects that no other deployment owns')
+    .option('--service-account <[namespace/]name>', 'the identity that writes the objects', parseAccount)
+    .option('--depends-on <names>', 'deployments to wait for, with commas between; repeatable', parseDependencies)
+    .addOption(
+      new Option('--deletion-policy <policy>', 'what uninstalling does').choices(['Delete', 'Orphan', 'Purge']),
+    );
+}
+
+/** Undefined where no flag speaks. */
+export async function readSettings(
+  options: SettingOptions,
+  provisionerClassName: string,
+  current?: BundleDeploymentSpec,
+): Promise<Settings> {
+  const { namespace: installNamespace, adopt, serviceAccount, dependsOn, deletionPolicy } = options;
+  if (options.values !== undefined && provisionerClassName !== HELM_PROVISIONER) {
+    throw new Error(
+      `--values is for Helm charts, and ${provisionerClassName} does not install those: check the format, or use --config`,
+    );
+  }
+  const config = await readConfig(options, current?.config);
+  return { installNamespace, config, adopt, serviceAccount, dependsOn, deletionPolicy };
+}
+
+function parseAccount(text: string): Settings['serviceAccount'] {
+  const [, namespace, name] = /^(?:(.*)\/)?([^/]+)$/.exec(text) ?? [];
+  if (!name) throw new InvalidArgumentError('Write it as name or namespace/name.');
+  return { name, namespace: namespace === undefined ? undefined : parseNamespace(namespace) };
+}
+
+function parseDependencies(list: string, earlier: Settings['dependsOn'] = []): Settings['dependsOn'] {
+  return [...earlier, ...list.split(',').map((name) => ({ name: parseName(name.trim()) }))];
+}
