@@ -1,15 +1,19 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { readdir, rm, writeFile, mkdir } from 'node:fs/promises';
 
-import { runCommand, shippedPath } from '@rukpak/local-cluster';
+import { runCommand, shippedPath, type CommandResult } from '@rukpak/local-cluster';
 
 const failureFile = (app: string): string => shippedPath('apps', app, 'dist', 'build-failure.txt');
+
+/** Bundles the project in `cwd` into its `dist/main.js`. */
+export function bundleApp(cwd: string): Promise<CommandResult> {
+  return runCommand(process.execPath, [shippedPath('tools/build/bundle-app.mjs')], { cwd });
+}
 
 /** Builds every app. One that does not build fails the tests that run it, and no others. */
 export async function buildApps(): Promise<void> {
   const build = async (app: string): Promise<void> => {
-    const cwd = shippedPath('apps', app);
-    const { code, stderr } = await runCommand(process.execPath, [shippedPath('tools/build/bundle-app.mjs')], { cwd });
+    const { code, stderr } = await bundleApp(shippedPath('apps', app));
     if (code === 0) return rm(failureFile(app), { force: true });
     console.error(`apps/${app} does not build, so the tests that run it will fail`);
     await mkdir(shippedPath('apps', app, 'dist'), { recursive: true });

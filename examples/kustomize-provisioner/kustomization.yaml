@@ -1,0 +1,13 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+namespace: rukpak-system
+resources:
+  - bundle-deployment.yaml
+components:
+  - ../config-map-source
+generatorOptions:
+  immutable: true
+configMapGenerator:
+  - name: hello-kustomize
+    files:
+      - bundle/kustomization.yaml
