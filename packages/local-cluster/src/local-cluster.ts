@@ -2,6 +2,7 @@ import { mkdir, rm, symlink } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 
 import { startControlPlane, type ControlPlane, type ControlPlaneOptions } from './control-plane.js';
+import { shippedPath } from './installation.js';
 import { tryLock } from './lock.js';
 import { applyShippedManifests } from './shipped-manifests.js';
 import { startSimulator } from './simulator.js';
@@ -16,7 +17,7 @@ export interface LocalClusterOptions extends Omit<ControlPlaneOptions, 'tools'> 
 
 export interface LocalCluster extends Omit<ControlPlane, 'startControllers'> {
   dir: string;
-  /** Holds `kubectl` and `helm`. */
+  /** Holds `kubectl`, `helm` and `rukpakctl`. */
   binDirectory: string;
   tools: ClusterTools;
   /** Adds something to stop before the cluster does. */
@@ -41,9 +42,10 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     const tools = await ensureClusterTools({ progress, signal });
     const binDirectory = join(dir, 'bin');
     await mkdir(binDirectory, { recursive: true });
-    for (const name of ['kubectl', 'helm'] as const) {
+    const rukpakctl = shippedPath('apps', 'rukpakctl', 'dist', 'main.js');
+    for (const [name, target] of Object.entries({ kubectl: tools.kubectl, helm: tools.helm, rukpakctl })) {
       await rm(join(binDirectory, name), { force: true });
-      await symlink(tools[name], join(binDirectory, name));
+      await symlink(target, join(binDirectory, name));
     }
 
     progress?.('starting etcd and kube-apiserver');
