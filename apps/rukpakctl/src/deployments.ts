@@ -25,11 +25,31 @@ export function applyDeployment(
   if (existing.metadata.deletionTimestamp) {
     throw new Error(`BundleDeployment "${name}" is being deleted: "rukpakctl status ${name}" says what it waits for`);
   }
-  return changeSpec(
-    client,
-    existing,
-    Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined)),
-  );
+  refuseImmutableChanges(existing, spec);
+  return changeSpec(client, existing, givenFields(spec));
+}
+
+/** The spec that `applyDeployment` would leave. */
+export function proposedSpec(existing: BundleDeployment | undefined, spec: BundleDeploymentSpec): BundleDeploymentSpec {
+  refuseImmutableChanges(existing, spec);
+  return existing ? { ...existing.spec, ...givenFields(spec) } : spec;
+}
+
+function givenFields(spec: BundleDeploymentSpec): Partial<BundleDeploymentSpec> {
+  return Object.fromEntries(Object.entries(spec).filter(([, value]) => value !== undefined));
+}
+
+/** The API server would refuse too, but without saying what the value is now. */
+export function refuseImmutableChanges(
+  existing: BundleDeployment | undefined,
+  spec: Partial<BundleDeploymentSpec>,
+): void {
+  for (const field of ['provisionerClassName', 'installNamespace'] as const) {
+    if (!existing || spec[field] === undefined || spec[field] === existing.spec[field]) continue;
+    throw new Error(
+      `spec.${field} of BundleDeployment "${existing.metadata.name}" is ${existing.spec[field] ?? 'unset'} and cannot become ${spec[field]}: uninstall it first, or use another name`,
+    );
+  }
 }
 
 /**

@@ -8,11 +8,13 @@ import { announce, say, showProgress } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
+/** A state that passes sooner is only noise, and may describe the moment before our own write. */
+const NOTEWORTHY_MS = 1000;
 
 export interface FollowOptions {
   /** As `Date.now()` counts. */
   deadline: number;
-  /** Hears each new state once. */
+  /** Hears once of each state that lasts. */
   onProgress: (line: string) => void;
 }
 
@@ -81,7 +83,7 @@ async function poll<T>(
   { deadline, onProgress }: FollowOptions,
   check: Check<BundleDeployment | undefined, T>,
 ): Promise<T> {
-  let shown = '';
+  let state = { line: '', since: 0, shown: false };
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
     const deployment = await client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name }).catch((error: unknown) => {
       if (error instanceof ApiError && error.status < 500) throw error;
@@ -95,7 +97,11 @@ async function poll<T>(
     if (Date.now() >= deadline) {
       throw new Error(`timed out waiting for BundleDeployment "${name}" (see --timeout); its last state: ${line}`);
     }
-    if (line !== shown) onProgress((shown = line));
+    if (line !== state.line) state = { line, since: Date.now(), shown: false };
+    if (!state.shown && Date.now() - state.since >= NOTEWORTHY_MS) {
+      state.shown = true;
+      onProgress(line);
+    }
     await delay(Math.min(pause, deadline - Date.now()));
   }
 }

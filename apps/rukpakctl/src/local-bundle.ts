@@ -1,6 +1,6 @@
 import { readFile, stat } from 'node:fs/promises';
 
-import { DEFAULT_LIMITS, readArchive, readDirectory, type Files, type Limits } from '@rukpak/core';
+import { DEFAULT_LIMITS, isStray, readArchive, readDirectory, type Files, type Limits } from '@rukpak/core';
 
 import { warn } from './output/messages.js';
 
@@ -11,5 +11,7 @@ export const CLIENT_LIMITS: Limits = { ...DEFAULT_LIMITS, contentBytes: 1024 ** 
 export async function readLocalBundle(location: string): Promise<Files> {
   const found = await stat(location).catch(() => undefined);
   if (found?.isFile()) return readArchive(await readFile(location), CLIENT_LIMITS);
-  return readDirectory(location, CLIENT_LIMITS, (path) => warn(`${path} is left out: it is not a regular file`));
+  return readDirectory(location, CLIENT_LIMITS, (path) => {
+    if (!isStray(path)) warn(`${path} is left out: it is not a regular file`);
+  });
 }

@@ -30,7 +30,16 @@ export function formatOption(otherwise: string): Option {
 }
 
 export function namespaceOption(): Option {
-  return new Option('-n, --namespace <name>', "the deployment's spec.installNamespace").argParser(parseNamespace);
+  return new Option(
+    '-n, --namespace <name>',
+    "for objects that name none: the deployment's spec.installNamespace",
+  ).argParser(parseNamespace);
+}
+
+export function releaseNameOption(): Option {
+  return new Option('--name <name>', "the deployment's name, which is a chart's release name")
+    .argParser(parseName)
+    .default('release-name');
 }
 
 export function systemNamespaceOption(): Option {

@@ -1,22 +1,66 @@
 import { Command } from 'commander';
 
 import manifest from '../package.json' with { type: 'json' };
+import { registerAlpha } from './commands/bootstrap.js';
+import { registerCheck } from './commands/check.js';
+import { registerCompletion } from './commands/completion.js';
 import { registerContent } from './commands/content.js';
 import { registerDev } from './commands/dev.js';
+import { registerDiff } from './commands/diff.js';
+import { registerGet } from './commands/get.js';
+import { registerHistory } from './commands/history.js';
+import { registerInstall } from './commands/install.js';
 import { registerRender } from './commands/render.js';
+import { registerRollback } from './commands/rollback.js';
 import { registerRun } from './commands/run.js';
+import { registerStatus } from './commands/status.js';
+import { registerResume, registerSuspend } from './commands/suspend.js';
+import { registerUninstall } from './commands/uninstall.js';
+import { registerValidate } from './commands/validate.js';
+import { registerVersion } from './commands/version.js';
+import { printable } from './terminal.js';
+
+const GROUPS: Record<string, ((program: Command) => void)[]> = {
+  'Change deployments:': [
+    registerInstall,
+    registerRun,
+    registerRollback,
+    registerSuspend,
+    registerResume,
+    registerUninstall,
+  ],
+  'Inspect deployments:': [registerGet, registerStatus, registerHistory, registerContent],
+  'Work on a bundle:': [registerRender, registerValidate, registerDiff],
+  'Set up a cluster:': [registerDev, registerCheck, registerAlpha],
+  'Other:': [registerVersion, registerCompletion],
+};
+
+const EXAMPLES = `
+Examples:
+  rukpakctl dev                          a local cluster to try things on
+  rukpakctl run shop ./bundle -n shop    install a directory
+  rukpakctl status shop
+
+"rukpakctl <command> --help" has a command's flags and examples.`;
 
 export function createProgram(): Command {
   const program = new Command('rukpakctl')
     .description('Install plain manifests, OLM bundles and Helm charts on Kubernetes.')
-    .version(manifest.version)
+    .version(manifest.version, '-V, --version', 'print the version')
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context to use")
-    .configureHelp({ showGlobalOptions: true });
+    .helpOption('-h, --help', 'show help')
+    .configureHelp({
+      showGlobalOptions: true,
+      subcommandTerm: (command) => command.name(),
+    })
+    .configureOutput({ outputError: (text, write) => write(printable(text)) })
+    .showHelpAfterError('(add --help for the flags and examples)')
+    .addHelpText('after', EXAMPLES);
 
-  registerDev(program);
-  registerRender(program);
-  registerRun(program);
-  registerContent(program);
-  return program;
+  for (const [heading, commands] of Object.entries(GROUPS)) {
+    program.commandsGroup(heading);
+    for (const register of commands) register(program);
+  }
+  return program.helpCommand('help [command]', "show a command's help");
 }

@@ -11,10 +11,17 @@ export interface SettingOptions
   namespace?: string;
 }
 
+/** The flags that decide which objects a deployment has. */
+export function addRenderSettingOptions(command: Command): Command {
+  return addConfigOptions(command.addOption(namespaceOption())).option(
+    '--adopt',
+    'take over existing objects that no other deployment owns',
+  );
+}
+
 /** The flags for what a deployment says besides its class and template. */
 export function addSettingOptions(command: Command): Command {
-  return addConfigOptions(command.addOption(namespaceOption()))
-    .option('--adopt', 'take over existing objects that no other deployment owns')
+  return addRenderSettingOptions(command)
     .option('--service-account <[namespace/]name>', 'the identity that writes the objects', parseAccount)
     .option('--depends-on <names>', 'deployments to wait for, with commas between; repeatable', parseDependencies)
     .addOption(

@@ -17,10 +17,11 @@ export {
 export { claim, holderOf } from './ownership.js';
 export { inPhases } from './phases.js';
 export { preflight } from './preflight.js';
-export { prepare, type Manifests, type Prepared } from './prepare.js';
+export { prepare, prepareScoped, type Manifests, type Prepared } from './prepare.js';
 export { redact } from './redact.js';
 export { getAtAnyVersion, removeObjects, type Kept, type Removable } from './remove.js';
 export { reasonToKeep, type RetentionPolicy } from './retention.js';
 export { assessHealth, ensureNamespace, isApplied, rollOut } from './rollout.js';
 export { waiting, type Scope, type Waiting } from './scope.js';
+export { kindDefinedBy } from './served-kinds.js';
 export { Tracker } from './tracker.js';

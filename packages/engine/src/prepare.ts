@@ -27,7 +27,12 @@ export interface Prepared {
 export async function prepare(client: KubeClient, manifests: Manifests): Promise<Prepared> {
   const { objects, hooks = [], sharedCrds = [], origins } = manifests;
   const all = [...sharedCrds, ...objects, ...hooks];
-  const isNamespaced = await resolveScopes(client, all, (object) => origins?.get(object));
+  return prepareScoped(manifests, await resolveScopes(client, all, (object) => origins?.get(object)));
+}
+
+/** The part of `prepare` that needs no cluster. */
+export function prepareScoped(manifests: Manifests, isNamespaced: (object: KubeObject) => boolean): Prepared {
+  const { objects, hooks = [], sharedCrds = [], origins } = manifests;
   const report: Findings = { warnings: [], problems: [] };
 
   const prepareAll = (originals: readonly KubeObject[]): KubeObject[] => {

@@ -26,7 +26,7 @@ function parseReplicas(text: string): number {
 export function registerDev(program: Command): void {
   program
     .command('dev')
-    .description('run a local cluster with the provisioners and three examples')
+    .description('run a local cluster with the provisioners and examples')
     .option('--dir <directory>', "holds the kubeconfig, the logs and the cluster's data", '.rukpak')
     .addOption(
       new Option('--provisioners <names>', 'which provisioners to run')

@@ -7,7 +7,7 @@ import { summaryOf } from '../follow-deployment.js';
 import { outputOption } from '../options.js';
 import { listOf, printData, type DataFormat } from '../output/data.js';
 import { describeFormat, describeSource, statusCell } from '../output/descriptions.js';
-import { print, say } from '../output/messages.js';
+import { note, print, say } from '../output/messages.js';
 import { ageOf, table, type Cell } from '../output/table.js';
 
 const EXAMPLES = `
@@ -27,7 +27,7 @@ const COLUMNS: { title: string; wide?: true; cell: (deployment: BundleDeployment
   { title: 'INSTALLED', cell: (deployment) => statusCell(findCondition(deployment, 'Installed')) },
   { title: 'HEALTHY', cell: (deployment) => statusCell(findCondition(deployment, 'Healthy')) },
   { title: 'AGE', cell: ({ metadata }) => ageOf(metadata.creationTimestamp) },
-  { title: 'BUNDLE', cell: ({ status }) => status?.activeBundle ?? '-' },
+  { title: 'BUNDLE', wide: true, cell: ({ status }) => status?.activeBundle ?? '-' },
   { title: 'NAMESPACE', wide: true, cell: ({ spec }) => spec.installNamespace ?? '-' },
   { title: 'SOURCE', wide: true, cell: ({ spec }) => describeSource(spec.template.spec.source) },
   // When all is well, the message only repeats the Bundle's name.
@@ -39,7 +39,7 @@ export function registerGet(program: Command): void {
     .command('get')
     .alias('list')
     .description('list deployments')
-    .argument('[name...]', 'default: all')
+    .argument('[name...]', 'BundleDeployments (default: all)')
     .option('-l, --selector <selector>', 'a label selector')
     .addOption(outputOption('wide', 'name'))
     .addHelpText('after', EXAMPLES)
@@ -57,7 +57,7 @@ async function get(names: string[], { selector, output }: GetOptions, command: C
     const items = deployments.map((item) => ({ ...item, metadata: { ...item.metadata, managedFields: undefined } }));
     return printData(names.length === 1 ? items[0] : listOf(items), output);
   }
-  if (deployments.length === 0) return void process.stderr.write('No deployments found.\n');
+  if (deployments.length === 0) return note('No deployments found.');
   if (output === 'name')
     return say(deployments.map(({ metadata }) => `bundledeployment.core.rukpak.io/${metadata.name}`).join('\n'));
   const columns = COLUMNS.filter(({ wide }) => !wide || output === 'wide');

@@ -7,7 +7,7 @@ import { openInstallation } from '../inspect/installation.js';
 import { outputOption, systemNamespaceOption } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { describeSource } from '../output/descriptions.js';
-import { print } from '../output/messages.js';
+import { note, print } from '../output/messages.js';
 import { ageOf, table } from '../output/table.js';
 import type { Style } from '../terminal.js';
 
@@ -50,7 +50,7 @@ async function history(name: string, { output, systemNamespace }: HistoryOptions
     ...entry.inputs,
   }));
   if (output) return printData(revisions, output);
-  if (revisions.length === 0) return void process.stderr.write(`No revisions yet: see "rukpakctl status ${name}".\n`);
+  if (revisions.length === 0) return note(`No revisions yet: see "rukpakctl status ${name}".`);
   const rows = revisions.map(({ revision, createdAt, status, bundle, template, description }) => [
     String(revision),
     ageOf(createdAt),

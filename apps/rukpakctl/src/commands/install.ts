@@ -28,7 +28,7 @@ interface InstallOptions extends SourceOptions, SettingOptions, WaitOptions {
 export function registerInstall(program: Command): void {
   const command = program
     .command('install')
-    .description('install or upgrade from an image, a git repository or a URL')
+    .description('install or upgrade from an image, git or a URL')
     .argument('<name>', 'the BundleDeployment to create or update', parseName);
   addSourceOptions(command)
     .addOption(formatOption("the deployment's own, or plain"))

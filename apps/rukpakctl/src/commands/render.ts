@@ -3,9 +3,9 @@ import type { ProvisionerName } from '@rukpak/local-cluster';
 import type { Command } from 'commander';
 
 import { readLocalBundle } from '../local-bundle.js';
-import { formatOption, helmBinaryOption, namespaceOption, outputOption, parseName } from '../options.js';
+import { formatOption, helmBinaryOption, namespaceOption, outputOption, releaseNameOption } from '../options.js';
 import { listOf, printData, type DataFormat } from '../output/data.js';
-import { warn } from '../output/messages.js';
+import { note, warn } from '../output/messages.js';
 import { addConfigOptions, readConfig, type ConfigOptions } from '../rendering/config-file.js';
 import { withDefaultNamespace } from '../rendering/default-namespace.js';
 import { allObjects, formatOf, renderBundle } from '../rendering/render-bundle.js';
@@ -30,7 +30,7 @@ export function registerRender(program: Command): void {
     .argument('<bundle>', 'a directory or a .tgz')
     .addOption(formatOption('told from the files'))
     .addOption(namespaceOption())
-    .option('--name <name>', "the deployment's name, which is a chart's release name", parseName, 'release-name')
+    .addOption(releaseNameOption())
     .addOption(helmBinaryOption())
     .addOption(outputOption().default('yaml'))
     .addHelpText('after', EXAMPLES)
@@ -46,7 +46,7 @@ async function render(path: string, options: RenderOptions): Promise<void> {
   for (const warning of rendering.warnings ?? []) warn(warning);
   if (format === 'plain' && config) warn('a plain bundle takes no config');
   if (format === 'registry' && Array.isArray(rendering.memo) && rendering.memo.length > 0) {
-    process.stderr.write('note: certificates and CA bundles are left out, as the provisioner issues them\n');
+    note('note: certificates and CA bundles are left out, as the provisioner issues them');
   }
 
   // A registry+v1 conversion has placed its objects already.

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { findDeployment } from '../deployments.js';
-import { detectProvisioner, unknownFormat } from '../detect-format.js';
+import { detectProvisioner, installerClass, unknownFormat } from '../detect-format.js';
 import { readLocalBundle } from '../local-bundle.js';
 import { parseName } from '../options.js';
 import { addUploadOptions, packForUpload, runUpload, type UploadOptions } from '../run-upload.js';
@@ -47,10 +47,7 @@ async function run(name: string, location: string, options: RunOptions, command:
 
 function deploymentClass(bundleClass: string, options: RunOptions, existing: BundleDeployment | undefined): string {
   if (options.bundleDeploymentProvisionerClass) return options.bundleDeploymentProvisionerClass;
-  if (bundleClass !== REGISTRY_PROVISIONER) return bundleClass;
-  // Two classes can install a registry+v1 bundle, and a deployment's own cannot change.
-  const current = existing?.spec.provisionerClassName;
-  if (current === PLAIN_PROVISIONER || current === REGISTRY_PROVISIONER) return current;
   // With only the bundle's class given, RukPak chose plain.
-  return options.bundleProvisionerClass ? PLAIN_PROVISIONER : REGISTRY_PROVISIONER;
+  if (options.bundleProvisionerClass === REGISTRY_PROVISIONER && !existing) return PLAIN_PROVISIONER;
+  return installerClass(bundleClass, existing);
 }

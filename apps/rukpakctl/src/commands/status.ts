@@ -27,7 +27,7 @@ interface StatusOptions extends WaitOptions {
 
 export function registerStatus(program: Command): void {
   addWaitOptions(program.command('status'), 'the deployment is installed and healthy', { byDefault: false })
-    .description("show a deployment's conditions, and the health of each object")
+    .description("show a deployment's conditions and its objects' health")
     .argument('<name>', 'a BundleDeployment')
     .addOption(outputOption())
     .addOption(systemNamespaceOption())

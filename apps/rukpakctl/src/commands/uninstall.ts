@@ -41,7 +41,7 @@ interface Plan {
 export function registerUninstall(program: Command): void {
   const command = program
     .command('uninstall')
-    .description('say what will be deleted and what kept, then delete a deployment')
+    .description('say what will go and what stay, then delete a deployment')
     .argument('<name>', 'a BundleDeployment')
     .option('--dry-run', 'delete nothing')
     .option('-y, --yes', 'do not ask, even on a terminal')

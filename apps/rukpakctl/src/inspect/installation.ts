@@ -32,7 +32,7 @@ export async function openInstallation(
   return { deployment, history, store, scope: { ...scopeOf(client, name), adopt, ignore: ignoreDifferences } };
 }
 
-/** Enough for the engine's questions of ownership. Its tracker is never asked to watch. */
+/** Its tracker watches nothing until the engine is asked to roll objects out. */
 export function scopeOf(client: KubeClient, owner: string): Scope {
   return {
     owner,

@@ -38,6 +38,12 @@ export function say(text: string): void {
   print([printable(text)]);
 }
 
+/** For people only: it stays out of what a pipe carries. */
+export function note(text: string): void {
+  endProgress();
+  process.stderr.write(`${printable(text)}\n`);
+}
+
 export function warn(text: string): void {
   endProgress();
   process.stderr.write(`${paint('yellow', 'warning:', process.stderr)} ${printable(text)}\n`);

@@ -1,3 +1,4 @@
+import { kindDefinedBy } from '@rukpak/engine';
 import { CRD, fieldAt, groupKindOf, groupOf, isKind, type KubeObject } from '@rukpak/kube';
 
 // Without a cluster there is no discovery to say which kinds have a namespace.
@@ -18,19 +19,19 @@ const CLUSTER_SCOPED_KINDS = [
   }).flatMap(([group, kinds]) => kinds.map((kind) => `${kind}.${group}.k8s.io`)),
 ];
 
-/**
- * Gives a namespace to the objects that name none. A custom kind whose CRD is elsewhere is taken to be namespaced:
- * if it is not, kubectl drops the field.
- */
+/** Tells which objects are namespaced. A custom kind whose CRD is elsewhere is taken to be. */
+export function guessScopes(objects: readonly KubeObject[]): (object: KubeObject) => boolean {
+  const definitions = objects.filter((object) => isKind(object, CRD) && fieldAt(object, 'spec', 'scope') === 'Cluster');
+  const clusterScoped = new Set([...CLUSTER_SCOPED_KINDS, ...definitions.map(kindDefinedBy)]);
+  return (object) => !CLUSTER_SCOPED_GROUPS.has(groupOf(object.apiVersion)) && !clusterScoped.has(groupKindOf(object));
+}
+
+/** Gives a namespace to the objects that name none. Where the guess is wrong, kubectl drops the field. */
 export function withDefaultNamespace(objects: readonly KubeObject[], namespace: string): KubeObject[] {
-  const clusterScoped = new Set([
-    ...CLUSTER_SCOPED_KINDS,
-    ...objects
-      .filter((object) => isKind(object, CRD) && fieldAt(object, 'spec', 'scope') === 'Cluster')
-      .map((crd) => `${String(fieldAt(crd, 'spec', 'names', 'kind'))}.${String(fieldAt(crd, 'spec', 'group'))}`),
-  ]);
-  return objects.map((object) => {
-    const needsNone = CLUSTER_SCOPED_GROUPS.has(groupOf(object.apiVersion)) || clusterScoped.has(groupKindOf(object));
-    return needsNone || object.metadata.namespace ? object : { ...object, metadata: { ...object.metadata, namespace } };
-  });
+  const isNamespaced = guessScopes(objects);
+  return objects.map((object) =>
+    isNamespaced(object) && !object.metadata.namespace
+      ? { ...object, metadata: { ...object.metadata, namespace } }
+      : object,
+  );
 }

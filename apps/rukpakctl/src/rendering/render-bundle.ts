@@ -40,20 +40,29 @@ export function provisionerNamed(id: string | undefined): ProvisionerName | unde
 /** Unpacks and renders a bundle with the provisioners' own code. */
 export async function renderBundle(files: Files, settings: RenderSettings): Promise<Rendering> {
   const { name, installNamespace, cluster, references = OFFLINE, adopt = false } = settings;
-  const format = FORMATS[settings.installer ?? settings.format];
+  const installer = settings.installer ?? settings.format;
   const helm = settings.format === 'helm' ? (settings.helmBinary ?? (await ensureClusterTools()).helm) : undefined;
   const context = formatContext(helm);
 
   const content = await FORMATS[settings.format].unpack(files, context);
-  const config = format.resolveConfig ? await format.resolveConfig(settings.config, references) : settings.config;
+  const config = await resolveConfig(installer, settings.config, references);
   const bundleClass = PROVISIONER_IDS[settings.format];
   const systemNamespace = references.namespace;
-  const rendering = await format.render(
+  const rendering = await FORMATS[installer].render(
     { name, content, bundleClass, config, installNamespace, systemNamespace, adopt, cluster },
     context,
   );
   enforceLimit(DEFAULT_LIMITS, 'objects', allObjects(rendering).length);
   return rendering;
+}
+
+export async function resolveConfig(
+  installer: ProvisionerName,
+  config: RenderSettings['config'],
+  references: References,
+): Promise<unknown> {
+  const format = FORMATS[installer];
+  return format.resolveConfig ? format.resolveConfig(config, references) : config;
 }
 
 /** The objects with what the format keeps outside revisions, such as certificates, filled in from `state`. */

@@ -1,0 +1,87 @@
+import { setTimeout as delay } from 'node:timers/promises';
+
+import { BUNDLE_DEPLOYMENT, FORMAT_NAMES, findCondition, type BundleDeployment } from '@rukpak/api';
+import type { KubeClient, KubeObject } from '@rukpak/kube';
+
+import { counted } from '../output/messages.js';
+import { ageOf } from '../output/table.js';
+import type { Finding } from './finding.js';
+
+const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+/** A leader renews its Lease more often than this. */
+const RENEWAL_MS = 4000;
+
+interface Lease extends KubeObject {
+  spec?: { holderIdentity?: string; renewTime?: string; leaseDurationSeconds?: number };
+}
+
+/** Which provisioners are alive, by their Leases, and which deployments none of them has claimed. */
+export async function checkProvisioners(client: KubeClient, namespace: string): Promise<Finding[]> {
+  const deployments = await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT);
+  const ids = [...new Set([...Object.keys(FORMAT_NAMES), ...deployments.flatMap(classesOf).sort()])];
+  const read = async (): Promise<Lease[]> =>
+    (await client.list<Lease>(LEASE, { namespace })).filter((lease) => ids.some((id) => belongsTo(lease, id)));
+
+  const leases = await read();
+  const alive = new Set(leases.filter(isFresh));
+  const silent = leases.filter((lease) => !alive.has(lease) && lease.spec?.holderIdentity);
+  if (silent.length > 0) {
+    // This machine's clock may be wrong, but a renewal proves life by any clock.
+    await delay(RENEWAL_MS);
+    for (const { metadata, spec } of await read()) {
+      const earlier = silent.find((lease) => lease.metadata.name === metadata.name);
+      if (earlier && earlier.spec?.renewTime !== spec?.renewTime) alive.add(earlier);
+    }
+  }
+
+  const findings = ids.flatMap((id): Finding[] => {
+    const users = deployments.filter((deployment) => classesOf(deployment).includes(id));
+    const own = leases.filter((lease) => belongsTo(lease, id));
+    return own.length > 0
+      ? own.map((lease) => judgeLease(lease, alive.has(lease), users.length))
+      : [withoutLease(id, users, namespace)];
+  });
+  return [...findings, ...judgeClaims(deployments)];
+}
+
+function classesOf({ spec }: BundleDeployment): string[] {
+  return [spec.provisionerClassName, spec.template.spec.provisionerClassName];
+}
+
+/** A shard's Lease has the digest of its selector after the ID. */
+function belongsTo({ metadata: { name } }: Lease, id: string): boolean {
+  return name === id || name.replace(/-[\da-f]{8}$/, '') === id;
+}
+
+function isFresh({ spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = {} }: Lease): boolean {
+  return Boolean(holderIdentity) && Math.abs(Date.now() - Date.parse(renewTime)) < leaseDurationSeconds * 1000;
+}
+
+function judgeLease({ metadata, spec }: Lease, alive: boolean, users: number): Finding {
+  const subject = `provisioner ${metadata.name}`;
+  if (alive) return { result: 'ok', subject, message: `is alive, led by ${spec?.holderIdentity}` };
+  const remedy = `check its Pods in ${metadata.namespace}, or delete the Lease if it is gone for good`;
+  const message = `was last heard of ${ageOf(spec?.renewTime)} ago, and has ${counted(users, 'deployment')}: ${remedy}`;
+  return { result: users > 0 ? 'failed' : 'warning', subject, message };
+}
+
+function withoutLease(id: string, users: BundleDeployment[], namespace: string): Finding {
+  const subject = `provisioner ${id}`;
+  const doubt = users.every(isUnclaimed) ? 'it is not deployed' : 'it is not deployed, or runs without --leader-elect';
+  return { result: 'warning', subject, message: `has no Lease in ${namespace}: ${doubt}` };
+}
+
+function isUnclaimed(deployment: BundleDeployment): boolean {
+  return !deployment.status?.observedGeneration && !findCondition(deployment, 'HasValidBundle');
+}
+
+function judgeClaims(deployments: BundleDeployment[]): Finding[] {
+  const unclaimed = deployments.filter(isUnclaimed);
+  if (unclaimed.length === 0)
+    return [{ result: 'ok', subject: 'deployments', message: `${deployments.length} found, none unclaimed` }];
+  return unclaimed.map(({ metadata, spec }) => ({
+    result: 'failed',
+    subject: `deployment ${metadata.name}`,
+    message: `nobody claims it: check the spelling of ${spec.provisionerClassName}, and that this provisioner runs`,
+  }));
+}

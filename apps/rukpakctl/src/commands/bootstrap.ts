@@ -1,0 +1,59 @@
+import { buffer } from 'node:stream/consumers';
+
+import { PLAIN_PROVISIONER } from '@rukpak/api';
+import { prepare } from '@rukpak/engine';
+import { NoSuchKindError, parseManifestFiles, type KubeObject } from '@rukpak/kube';
+import type { Command } from 'commander';
+
+import { applyDirectly, definesDeployments } from '../apply-directly.js';
+import { withCluster } from '../cluster-access.js';
+import { findDeployment, refuseImmutableChanges, refuseIfSuspended } from '../deployments.js';
+import { followFor } from '../follow-deployment.js';
+import { scopeOf } from '../inspect/installation.js';
+import { parseName } from '../options.js';
+import { counted, say, warn } from '../output/messages.js';
+import { addUploadOptions, packForUpload, runUpload, type UploadOptions } from '../run-upload.js';
+
+const STDIN = 'stdin';
+
+const EXAMPLES = `
+Examples:
+  kubectl kustomize deploy/default | rukpakctl alpha bootstrap rukpak`;
+
+export function registerAlpha(program: Command): void {
+  const command = program
+    .command('alpha')
+    .description('commands that may still change')
+    .addHelpText('after', EXAMPLES)
+    .command('bootstrap')
+    .description('apply the objects on standard input, then hand them to a plain deployment')
+    .argument('<name>', 'the BundleDeployment to create or update', parseName);
+  addUploadOptions(command).addHelpText('after', EXAMPLES).action(bootstrap);
+}
+
+async function bootstrap(name: string, options: UploadOptions, command: Command): Promise<void> {
+  const input = process.stdin.isTTY ? Buffer.alloc(0) : await buffer(process.stdin);
+  const manifests = await parseManifestFiles([[STDIN, input]]);
+  if (manifests.length === 0) throw new Error('standard input holds no objects: pipe manifests in');
+  const origins = new Map<KubeObject, string>(manifests.map(({ object, origin }) => [object, origin]));
+  const given = [...origins.keys()];
+  const files = new Map([['manifests/manifest.yaml', input]]);
+  const tgz = await packForUpload('standard input', files, options);
+
+  await withCluster(command, async (client) => {
+    const existing = await findDeployment(client, name).catch((error: unknown) => {
+      if (error instanceof NoSuchKindError && definesDeployments(given)) return undefined;
+      throw error;
+    });
+    const spec = { provisionerClassName: PLAIN_PROVISIONER };
+    refuseIfSuspended(existing);
+    refuseImmutableChanges(existing, spec);
+
+    const namespace = existing?.spec.installNamespace ?? options.systemNamespace;
+    const { objects, warnings } = await prepare(client, { namespace, objects: given, origins });
+    warnings.forEach((warning) => warn(warning));
+    await applyDirectly({ ...scopeOf(client, name), adopt: true }, namespace, objects, followFor(options.timeout));
+    say(`applied ${counted(objects.length, 'object')}`);
+    await runUpload(client, { name, bundleClass: PLAIN_PROVISIONER, files, tgz, spec, existing }, options);
+  });
+}
