@@ -147,8 +147,9 @@ spec:
                                   maxLength: 512
                                   description: "Directory that is the root of the bundle. Default: the repository root."
                                   x-kubernetes-validations:
-                                    - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                        32).filter(part, !(part in ['', '.', '..'])).size()"
+                                    - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                        ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][\
+                                        .][^/]+)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                       message: 'must stay inside the bundle: remove the "../"'
                                 ref:
                                   type: object
@@ -209,8 +210,9 @@ spec:
                                     maxLength: 512
                                     description: "Directory of the bundle that receives the keys as files. Default: the root."
                                     x-kubernetes-validations:
-                                      - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                          32).filter(part, !(part in ['', '.', '..'])).size()"
+                                      - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                          ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.\
+                                          ][.][^/]+)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                         message: 'must stay inside the bundle: remove the "../"'
                                 required:
                                   - configMap

@@ -104,8 +104,9 @@ spec:
                           maxLength: 512
                           description: "Directory that is the root of the bundle. Default: the repository root."
                           x-kubernetes-validations:
-                            - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                32).filter(part, !(part in ['', '.', '..'])).size()"
+                            - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)\
+                                /([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                               message: 'must stay inside the bundle: remove the "../"'
                         ref:
                           type: object
@@ -166,8 +167,9 @@ spec:
                             maxLength: 512
                             description: "Directory of the bundle that receives the keys as files. Default: the root."
                             x-kubernetes-validations:
-                              - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                  32).filter(part, !(part in ['', '.', '..'])).size()"
+                              - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                  ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]\
+                                  +)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                 message: 'must stay inside the bundle: remove the "../"'
                         required:
                           - configMap
@@ -274,8 +276,9 @@ spec:
                           maxLength: 512
                           description: "Directory that is the root of the bundle. Default: the repository root."
                           x-kubernetes-validations:
-                            - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                32).filter(part, !(part in ['', '.', '..'])).size()"
+                            - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)\
+                                /([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                               message: 'must stay inside the bundle: remove the "../"'
                         ref:
                           type: object
@@ -336,8 +339,9 @@ spec:
                             maxLength: 512
                             description: "Directory of the bundle that receives the keys as files. Default: the root."
                             x-kubernetes-validations:
-                              - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                  32).filter(part, !(part in ['', '.', '..'])).size()"
+                              - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                  ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]\
+                                  +)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                 message: 'must stay inside the bundle: remove the "../"'
                         required:
                           - configMap
@@ -423,8 +427,9 @@ spec:
                               maxLength: 512
                               description: "Directory that is the root of the bundle. Default: the repository root."
                               x-kubernetes-validations:
-                                - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                    32).filter(part, !(part in ['', '.', '..'])).size()"
+                                - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                    ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^\
+                                    /]+)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                   message: 'must stay inside the bundle: remove the "../"'
                             ref:
                               type: object
@@ -485,8 +490,9 @@ spec:
                                 maxLength: 512
                                 description: "Directory of the bundle that receives the keys as files. Default: the root."
                                 x-kubernetes-validations:
-                                  - rule: "!self.matches('^([.]?/)*[.][.](/|$)') && self.split('/', 32).filter(part, part == '..').size() <= self.split('/',
-                                      32).filter(part, !(part in ['', '.', '..'])).size()"
+                                  - rule: "!self.matches('^([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]\
+                                      ?/|([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)/([.]?/|([^/.][^/]*|[.][^/.][^/]*|[.][.]\
+                                      [^/]+)/([.]?/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.]/)*[.][.](/|$)')"
                                     message: 'must stay inside the bundle: remove the "../"'
                             required:
                               - configMap

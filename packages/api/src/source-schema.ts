@@ -5,11 +5,15 @@ import { cel, objectName, text } from './schema-parts.js';
 const SOURCE_MEMBERS = ['image', 'git', 'configMaps', 'upload', 'http'];
 const GIT_REFS = ['branch', 'tag', 'commit'];
 
-// A path that climbs back in (a/../b) is legal in RukPak, so the rule compares depths instead of banning "..".
-const STAYS_INSIDE = [
-  `!self.matches('^([.]?/)*[.][.](/|$)')`,
-  `self.split('/', 32).filter(part, part == '..').size() <= self.split('/', 32).filter(part, !(part in ['', '.', '..'])).size()`,
-].join(' && ');
+const PATH_PART = '([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)';
+
+/** Matches steps that end where they began, such as `./a/b/../../`. */
+function roundTrips(depth: number): string {
+  return depth === 0 ? '([.]?/)*' : `([.]?/|${PATH_PART}/${roundTrips(depth - 1)}[.][.]/)*`;
+}
+
+// A path that climbs back in (a/../b) is legal in RukPak. CEL cannot count depth, so deeper detours are left to unpacking.
+const STAYS_INSIDE = `!self.matches('^${roundTrips(4)}[.][.](/|$)')`;
 
 function relativePath(description: string): z.ZodString {
   return text(512, description).meta(cel([STAYS_INSIDE, 'must stay inside the bundle: remove the "../"']));
