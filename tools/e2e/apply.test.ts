@@ -9,13 +9,14 @@ const env = useCluster({ provisioners: ['plain'], audit: true });
 const RECREATE = { annotations: { 'core.rukpak.io/recreate': 'true' } };
 const CONTAINER = ['spec', 'template', 'spec', 'containers', 0];
 
-const writesTo = async (resource: string, name: string) =>
+const writesTo = async (resource: string, name: string, namespace?: string) =>
   (await env.auditLog()).filter(
     ({ user, verb, objectRef }) =>
       user.username.endsWith('core-rukpak-io-plain') &&
       verb === 'patch' &&
       objectRef?.resource === resource &&
-      objectRef.name === name,
+      objectRef.name === name &&
+      objectRef.namespace === namespace,
   );
 
 describe.concurrent('repair', () => {
@@ -80,7 +81,7 @@ describe.concurrent('repair', () => {
     await env.kubectl('scale', 'deployment/fixed', '-n', 'scaled', '--replicas=2');
     await expect.poll(() => it.field(fixed, 'spec', 'replicas')).toBe(1);
     await it.reconciled();
-    expect(await writesTo('deployments', 'web')).toHaveLength(1);
+    expect(await writesTo('deployments', 'web', 'scaled')).toHaveLength(1);
 
     await it.install(version('app:2'));
     expect(await it.field(web, 'spec', 'replicas')).toBe(3);
@@ -110,9 +111,9 @@ describe.concurrent('repair', () => {
     await it.install([task('task:1'), configMap('expiring', 'other')]);
     await it.reconciled();
     await it.condition('Healthy', { status: 'True' });
-    expect(await writesTo('jobs', 'once')).toHaveLength(1);
+    expect(await writesTo('jobs', 'once', 'expiring')).toHaveLength(1);
     await it.install([task('task:2')]);
-    await expect.poll(() => writesTo('jobs', 'once')).toHaveLength(2);
+    await expect.poll(() => writesTo('jobs', 'once', 'expiring')).toHaveLength(2);
   });
 });
 

@@ -240,7 +240,8 @@ describe('a demanding bundle', () => {
     expect((await new Scenario(env, 'unrelated').install([])).spec.provisionerClassName).toBe(PLAIN_PROVISIONER);
     await holder.deploy([]);
     await holder.condition('Installed', { status: 'False', message: /Widget holder\/main.*does not answer/ });
-    await env.client.patch(api, { spec: { service: null, insecureSkipTLSVerify: null } });
+    // The API server registers the CRD's own again.
+    await env.client.delete(api);
     await env.installed('holder');
     await expect.poll(() => holder.live(instance).catch(String)).toBeUndefined();
   });

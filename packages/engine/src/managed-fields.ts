@@ -16,6 +16,12 @@ export function ownedFields(object: KubeObject): FieldSet | undefined {
   return object.metadata.managedFields?.find(isOurs)?.fieldsV1;
 }
 
+/** Whether our next apply could not remove all that we set: we never applied the object, or have patched it since. */
+export function needsTakeOver(object: KubeObject): boolean {
+  const ours = (object.metadata.managedFields ?? []).filter(({ manager }) => manager === FIELD_MANAGER);
+  return ours.length === 0 || !ours.every(isOurs);
+}
+
 /** Who else wrote to the object most recently. */
 export function latestOtherManager(object: KubeObject): string | undefined {
   const others = (object.metadata.managedFields ?? []).filter(

@@ -4,7 +4,7 @@ import { createObject, updateObject } from './apply.js';
 import { isIntact } from './drift.js';
 import { RolloutError } from './errors.js';
 import { autoscaledPaths, ignoredPaths, withLiveValues } from './ignored-fields.js';
-import { latestOtherManager, ownedFields, takeOverFields } from './managed-fields.js';
+import { latestOtherManager, needsTakeOver, takeOverFields } from './managed-fields.js';
 import {
   ADOPTED_ANNOTATION,
   HASH_ANNOTATION,
@@ -93,7 +93,7 @@ async function syncExisting(step: Step, live: KubeObject): Promise<Synced | unde
   if (current && interest.sensitive && isIntact(object, live, { byValue: true })) return intact(step, live);
   if (history.installed) refuseToFight(interest, live);
 
-  const inherited = decision === 'adopt' || !ownedFields(live);
+  const inherited = decision === 'adopt' || needsTakeOver(live);
   const updated = await updateObject(
     scope,
     object,
