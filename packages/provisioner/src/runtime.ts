@@ -1,4 +1,4 @@
-import type { Bundle, BundleDeployment } from '@rukpak/api';
+import type { BundleDeployment } from '@rukpak/api';
 import { limitMessage, type ChunkStore, type Format, type FormatContext, type LabelSelector } from '@rukpak/core';
 import type { Tracker } from '@rukpak/engine';
 import type { Informer, KubeClient } from '@rukpak/kube';
