@@ -12,4 +12,4 @@ RUN apt-get update \
 COPY dist/main.js /app/main.mjs
 USER 65532:65532
 EXPOSE 8080 8081 8082
-ENTRYPOINT ["tini", "--", "node", "/app/main.mjs"]
+ENTRYPOINT ["tini", "-s", "--", "node", "/app/main.mjs"]

@@ -6,7 +6,8 @@ import { fieldAt, recordsAt } from '@rukpak/kube';
 import { buildKustomization, LOOPBACK, serviceAccountToken, shippedPath } from '@rukpak/local-cluster';
 import type { LocalCluster, ProvisionerName } from '@rukpak/local-cluster';
 
-const ACCOUNT_MOUNT = '/var/run/secrets/kubernetes.io/serviceaccount';
+// Where the image's /var/run leads. Given the link, buildah's chroot would follow it out to this machine's /run.
+const ACCOUNT_MOUNT = '/run/secrets/kubernetes.io/serviceaccount';
 
 export interface PodSetup {
   /** For `buildah run`: the environment and the volumes. */
