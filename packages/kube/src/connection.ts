@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 
 // The package's index loads every generated API class, which costs more memory than the rest of a provisioner.
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 
 import { messageOf } from './errors.js';
+import { parseYaml } from './manifests/documents.js';
+import { fieldAt, recordsAt } from './objects.js';
 
 const SERVICE_ACCOUNT_DIRECTORY = '/var/run/secrets/kubernetes.io/serviceaccount';
 
@@ -34,8 +36,8 @@ export interface Connection {
   podNamespace?: string;
   /** The user that the kubeconfig itself impersonates. */
   impersonate?: string;
-  /** Reads the credentials afresh: tokens rotate, and exec plugins' answers expire. */
-  credentials(): Promise<Credentials>;
+  /** Reads the credentials afresh: tokens rotate, and exec plugins' answers expire. `refused`: the last got a 401. */
+  credentials(options?: { refused?: boolean }): Promise<Credentials>;
 }
 
 /** Looks where kubectl does: the option, $KUBECONFIG, ~/.kube/config, then the Pod's ServiceAccount. */
@@ -67,14 +69,18 @@ export function loadConnection(options: ConnectionOptions = {}): Connection {
     proxyUrl: cluster.proxyUrl,
     podNamespace: inCluster ? readFileSync(join(SERVICE_ACCOUNT_DIRECTORY, 'namespace'), 'utf8').trim() : undefined,
     impersonate: config.getCurrentUser()?.impersonateUser,
-    async credentials() {
+    async credentials({ refused } = {}) {
       // The library reads a token file once, at load. An exec plugin's answer is cached until it expires.
-      if (!config.getCurrentUser()?.exec) config = load();
+      const plugin = fieldAt(config.getCurrentUser()?.exec, 'command');
+      if (!plugin || refused) config = load();
       const request: RequestOptions = { headers: {} };
-      await config.applyToHTTPSOptions(request);
+      await config.applyToHTTPSOptions(request).catch((cause: unknown) => {
+        const source = typeof plugin === 'string' ? `the exec plugin ${plugin}` : 'the kubeconfig';
+        throw new Error(`cannot get credentials from ${source}: ${messageOf(cause).trim()}`, { cause });
+      });
       const basic = request.auth ? `Basic ${Buffer.from(request.auth).toString('base64')}` : undefined;
       return {
-        authorization: (request.headers as Record<string, string | undefined>).Authorization ?? basic,
+        authorization: (request.headers as Record<string, string | undefined>).Authorization?.trim() ?? basic,
         ca: request.ca?.toString(),
         cert: request.cert?.toString(),
         key: request.key?.toString(),
@@ -99,11 +105,29 @@ function readKubeconfig(file: string): KubeConfig {
   const config = new KubeConfig();
   try {
     config.loadFromFile(file);
+    config.users = withTokenFiles(config.users, file);
   } catch (error) {
     // Later lines of a YAML error quote the file, credentials included.
     throw new Error(`cannot read kubeconfig ${file}: ${messageOf(error).split('\n')[0]}`, { cause: error });
   }
   return config;
+}
+
+/** The library overlooks `tokenFile`, but reads such a file for an auth provider. */
+function withTokenFiles(users: KubeConfig['users'], file: string): KubeConfig['users'] {
+  const text = readFileSync(file, 'utf8');
+  if (!text.includes('tokenFile')) return users;
+  const written = recordsAt(parseYaml(file, text)[0], 'users');
+  return users.map((user) => {
+    const tokenFile = fieldAt(
+      written.find(({ name }) => name === user.name),
+      'user',
+      'tokenFile',
+    );
+    if (typeof tokenFile !== 'string' || !tokenFile) return user;
+    const config = { tokenFile: resolve(dirname(file), tokenFile) };
+    return { ...user, token: undefined, authProvider: { name: 'tokenFile', config } };
+  });
 }
 
 /** The first file to define a name wins, as in kubectl. The library's own merge refuses duplicates. */

@@ -51,6 +51,7 @@ export class Transport {
   #session?: Session;
   #opening?: Promise<Session>;
   #expires = 0;
+  #refused = false;
 
   constructor(connection: Connection, options: TransportOptions = {}) {
     const url = new URL(connection.server);
@@ -88,6 +89,7 @@ export class Transport {
       const error = toApiError(statusCode, await response.body.text());
       if (statusCode === 401 && attempt === 1) {
         this.#expires = 0;
+        this.#refused = true;
       } else if (statusCode === 429 && attempt < MAX_THROTTLED_ATTEMPTS) {
         const seconds = Math.min(Number(headers['retry-after']) || 1, LONGEST_RETRY_AFTER_S);
         await delay(seconds * 1000 + jitter(50), undefined, { signal: request.signal });
@@ -139,7 +141,8 @@ export class Transport {
   }
 
   async #renewSession(): Promise<Session> {
-    const credentials = await this.connection.credentials();
+    const credentials = await this.connection.credentials({ refused: this.#refused });
+    this.#refused = false;
     const old = this.#session;
     if (old && old.credentials.cert === credentials.cert && old.credentials.ca === credentials.ca) {
       this.#session = { ...old, credentials };
