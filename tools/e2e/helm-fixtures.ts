@@ -1,8 +1,10 @@
+import { mkdtemp } from 'node:fs/promises';
+import { join } from 'node:path';
+
 import type { BundleDeploymentSpec } from '@rukpak/api';
 import { CONFIG_MAP, toYaml, type ConfigMap, type ObjectRef } from '@rukpak/kube';
-import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
 
+import { writeFiles } from '../sources/git-server.js';
 import type { Environment, FileContents } from './support/index.js';
 
 /** A chart named hello-world. Keys of `templates` are file names without their extension. */
@@ -19,12 +21,7 @@ export function under(directory: string, files: FileContents): FileContents {
 }
 
 export async function writeChart(parent: string, files: FileContents): Promise<string> {
-  const directory = await mkdtemp(join(parent, 'chart-'));
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(directory, path)), { recursive: true });
-    await writeFile(join(directory, path), content);
-  }
-  return directory;
+  return writeFiles(await mkdtemp(join(parent, 'chart-')), files);
 }
 
 /** A ConfigMap whose entries are the results of template expressions. */
@@ -52,6 +49,10 @@ spec:
           image: web:1
           resources: {{ .Values.resources | toJson }}
 `;
+
+/** With `invalid: true`, an object that renders and that the API server refuses. */
+export const INVALID =
+  '{{ if .Values.invalid }}\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {"a b": c}\n{{ end }}';
 
 export function deploymentRef(release: string, namespace = release): ObjectRef {
   return { apiVersion: 'apps/v1', kind: 'Deployment', namespace, name: `${release}-hello-world` };
@@ -91,7 +92,7 @@ export interface Releases {
   /** The entries of a ConfigMap in that namespace. */
   data(name: string, configMap: string): Promise<Record<string, string> | undefined>;
   /** What the real `helm history` says. */
-  history(name: string): Promise<HistoryEntry[]>;
+  history(name: string, namespace?: string): Promise<HistoryEntry[]>;
 }
 
 export function releasesOf(env: Environment): Releases {
@@ -109,6 +110,7 @@ export function releasesOf(env: Environment): Releases {
       await env.installed(name);
     },
     data: async (namespace, name) => (await env.get<ConfigMap>({ ...CONFIG_MAP, namespace, name }))?.data,
-    history: async (name) => JSON.parse(await env.helm('history', name, '-n', name, '-o', 'json')) as HistoryEntry[],
+    history: async (name, namespace = name) =>
+      JSON.parse(await env.helm('history', name, '-n', namespace, '-o', 'json')) as HistoryEntry[],
   };
 }

@@ -35,8 +35,8 @@ export type Synced = { state: 'synced'; observation?: Observation } | Waiting;
 export async function syncObject(scope: Scope, manifest: KubeObject, history: History): Promise<Synced> {
   const ref = refOf(manifest);
   const { interest, seen, synced } = await scope.tracker.look(scope.owner, ref);
-  if (seen && interest.intactAt === stateOf(scope, manifest, seen, interest))
-    return { state: 'synced', observation: seen };
+  const known = seen && interest.intactAt === stateOf(scope, manifest, seen, interest);
+  if (known && (history.installed || !interest.passedOver)) return { state: 'synced', observation: seen };
 
   // A new object is usually absent, and creating it is the atomic way to find out.
   const likelyAbsent = synced && !seen && !history.installed && !isKind(ref, NAMESPACE) && !isShared(manifest);
@@ -76,7 +76,8 @@ async function syncExisting(step: Step, live: KubeObject): Promise<Synced | unde
 
   const decision = await claim(scope, manifest, live, history.installed || history.previous !== undefined);
   // Releases may ship different versions of a shared CRD. Repairing it would set them against each other.
-  if (decision === 'borrow' || (isShared(manifest) && history.installed)) return intact(step, live);
+  if (isShared(manifest) && history.installed) return intact(step, live, { passedOver: true });
+  if (decision === 'borrow') return intact(step, live);
 
   const wanted = marked(scope, manifest, {
     // A shared CRD keeps an owner only while nobody else has used it.
@@ -105,9 +106,10 @@ async function syncExisting(step: Step, live: KubeObject): Promise<Synced | unde
   return intact(step, updated);
 }
 
-function intact({ scope, manifest, interest }: Step, live: KubeObject): Synced {
+function intact({ scope, manifest, interest }: Step, live: KubeObject, { passedOver = false } = {}): Synced {
   const observation = scope.tracker.remember(live);
   interest.intactAt = stateOf(scope, manifest, observation, interest);
+  interest.passedOver = passedOver;
   return { state: 'synced', observation };
 }
 

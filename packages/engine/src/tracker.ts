@@ -37,6 +37,8 @@ export interface Interest {
   pass: number;
   /** The state in which the object was last found or made intact. */
   intactAt?: string;
+  /** A repair left the object as it was without comparing it, so `intactAt` holds for repairs only. */
+  passedOver?: boolean;
   /** Any change counts, not only a material one. */
   sensitive?: boolean;
   /** The object as it was deleted. A Job that expires at once shows its outcome nowhere else. */

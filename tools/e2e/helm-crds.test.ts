@@ -1,0 +1,93 @@
+import { CRD } from '@rukpak/kube';
+import { describe, test } from 'vitest';
+
+import { DEPLOYMENT, chart, configMapOf, crdOf, releasesOf, writeChart } from './helm-fixtures.js';
+import { useCluster } from './support/index.js';
+
+const env = useCluster({ provisioners: ['helm'], audit: true });
+const releases = releasesOf(env);
+
+const crdRef = (plural: string) => ({ ...CRD, name: `${plural}.charts.test` });
+const specOf = async (plural: string) => JSON.stringify((await env.get(crdRef(plural)))?.spec);
+
+describe.concurrent('a chart', () => {
+  test('has its crds/ created before it renders, upgraded with it, shared, and kept', async ({ expect }) => {
+    const gadget = 'apiVersion: charts.test/v1\nkind: Gadget\nmetadata: {name: one}';
+    const version = (properties: object) =>
+      chart(
+        { gadget: `{{ if .Capabilities.APIVersions.Has "charts.test/v1/Gadget" }}\n${gadget}\n{{ end }}` },
+        { 'crds/gadget.yaml': crdOf('Gadget', properties) },
+      );
+    await releases.install('gadgets', version({}));
+    expect(await env.kubectl('get', 'gadgets', '-n', 'gadgets', '-o', 'name')).toContain('one');
+
+    const next = version({ size: { type: 'integer', description: '{{ not a template }}' } });
+    await releases.install('gadgets', next);
+    expect(await specOf('gadgets')).toContain('{{ not a template }}');
+    await releases.install('more-gadgets', next);
+    await Promise.all([env.uninstall('gadgets'), env.uninstall('more-gadgets')]);
+    expect(await env.get(crdRef('gadgets'))).toBeDefined();
+    expect(await env.kubectl('get', 'gadgets', '-A', '-o', 'name')).toBe('');
+  });
+
+  test('waits for a kind that another chart brings, and ignores its status', async ({ expect }) => {
+    const store = { apiVersion: 'charts.test/v1', kind: 'Store', namespace: 'store', name: 'main' };
+    const files = chart({ store: 'apiVersion: charts.test/v1\nkind: Store\nmetadata: {name: main}\nspec: {size: 1}' });
+    await releases.deploy('store', files, undefined, { dependsOn: [{ name: 'operator' }] });
+    await releases.deploy('hasty', files);
+    await env.condition('hasty', 'Installed', {
+      reason: 'InstallFailed',
+      message: /required resource not found: .*"Store"/,
+    });
+    await releases.install('operator', chart({ crd: crdOf('Store', { size: { type: 'integer' } }), web: DEPLOYMENT }));
+    await Promise.all([env.installed('store'), env.installed('hasty')]);
+
+    // The repair of the edit that follows the status is the only write, and shows that both events were seen.
+    const writes = async () =>
+      (await env.auditLog()).filter(
+        ({ verb, stage, user, objectRef }) =>
+          verb === 'patch' &&
+          stage === 'ResponseComplete' &&
+          user.username.includes('helm') &&
+          objectRef?.resource === 'stores' &&
+          objectRef.namespace === 'store',
+      ).length;
+    await expect.poll(writes).toBeGreaterThan(0);
+    const before = await writes();
+    for (const size of [1, 2, 3]) await env.client.patch(store, { status: { size } }, { subresource: 'status' });
+    await env.client.patch(store, { spec: { size: 9 } });
+    await expect.poll(() => env.get(store)).toMatchObject({ spec: { size: 1 }, status: { size: 3 } });
+    await expect.poll(writes).toBe(before + 1);
+  });
+
+  test('is not upgraded while its crds/ would break a resource', async ({ expect }) => {
+    const version = (type: string) =>
+      chart(
+        { app: configMapOf('app', { type: `"${type}"` }) },
+        { 'crds/dial.yaml': crdOf('Dial', { size: { type } }) },
+      );
+    await releases.install('dials', version('string'));
+    const dial = { apiVersion: 'charts.test/v1', kind: 'Dial' };
+    await env.client.create({ ...dial, metadata: { namespace: 'default', name: 'mine' }, spec: { size: 'large' } });
+
+    await releases.deploy('dials', version('integer'));
+    await env.condition('dials', 'Installed', { status: 'False', message: /dials\.charts\.test.*Dial default\/mine/ });
+    expect(await specOf('dials')).not.toContain('integer');
+    expect(await releases.data('dials', 'app')).toEqual({ type: 'string' });
+
+    await env.client.delete({ ...dial, namespace: 'default', name: 'mine' });
+    await env.installed('dials');
+    expect(await specOf('dials')).toContain('integer');
+  });
+
+  test('upgrades the crds/ that the helm command created, once it has adopted the release', async ({ expect }) => {
+    const version = (properties: object) => chart({}, { 'crds/lever.yaml': crdOf('Lever', properties) });
+    await env.helm('install', 'levers', await writeChart(env.dir, version({})), '-n', 'levers', '--create-namespace');
+    const uid = (await env.get(crdRef('levers')))?.metadata.uid;
+
+    await releases.install('levers', version({ length: { type: 'integer' } }), undefined, { adopt: true });
+    expect(await specOf('levers')).toContain('length');
+    await env.uninstall('levers');
+    expect((await env.get(crdRef('levers')))?.metadata.uid).toBe(uid);
+  });
+});
