@@ -74,7 +74,7 @@ function describe({ operation, failure }: Outcome): Info {
 async function settle(target: Target, record: ReleaseRecord, replaced: boolean): Promise<void> {
   if (record.status.startsWith('pending-')) {
     await updateRecord(target, record, { status: 'failed', description: `Interrupted while ${record.status}` });
-  } else if (replaced && record.status === 'deployed') {
+  } else if (replaced && ['deployed', 'uninstalled'].includes(record.status)) {
     await updateRecord(target, record, { status: 'superseded' });
   }
 }
