@@ -14,7 +14,7 @@ import fc from 'fast-check';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
 
 import { chart, configMapOf, crdOf, under, writeChart } from './helm-fixtures.js';
-import type { FileContents } from './support/index.js';
+import { builtApp, type FileContents } from './support/index.js';
 
 const ENDLESS = '{{ range until 30000 }}{{ range until 30000 }}{{ range until 30000 }}{{ end }}{{ end }}{{ end }}';
 
@@ -37,6 +37,27 @@ async function render(files: FileContents, values = '', overrides: Partial<Forma
   const input = { name: 'shop', content, bundleClass: HELM_PROVISIONER, config, systemNamespace: 'demo', adopt: false };
   return helmFormat.render(input, context);
 }
+
+test("rukpakctl render prints a chart's CRDs, objects and hooks, and no test", async () => {
+  const directory = await writeChart(
+    scratch,
+    chart(
+      {
+        app: configMapOf('app', { where: 'printf "%s/%s" .Release.Namespace .Release.Name', size: '.Values.size' }),
+        hook: configMapOf('hook', {}, { 'helm.sh/hook': 'pre-install' }),
+        test: configMapOf('test', {}, { 'helm.sh/hook': 'test' }),
+      },
+      { 'crds/gadget.yaml': crdOf('Gadget') },
+    ),
+  );
+  const config = join(scratch, 'config.yaml');
+  await writeFile(config, 'values: {size: 3}');
+  const flags = ['--name=shop', '--namespace=demo', `--config=${config}`, `--helm-binary=${helm}`];
+  const printed = await outputOf(process.execPath, [builtApp('rukpakctl'), 'render', directory, ...flags]);
+  const objects = (await parseManifests('output', printed)).map(({ object }) => object);
+  expect(objects.map(({ metadata }) => metadata.name).sort()).toEqual(['app', 'gadgets.charts.test', 'hook']);
+  expect(objects.find(({ metadata }) => metadata.name === 'app')?.data).toEqual({ where: 'demo/shop', size: '3' });
+});
 
 test('crds/ come from just the subcharts that Helm enables', async () => {
   const metadata = (name: string, dependencies: object[] = []) =>
