@@ -15,6 +15,18 @@ const embedWorkerScript = {
   },
 };
 
+// client-node's kubeconfig reader imports these only to make API clients, which we never ask it for. They would be a
+// quarter of the bundle, and all of it is evaluated at start-up.
+const omitGeneratedClients = {
+  name: 'omit-generated-clients',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^(node-fetch|\.\/gen\/index\.js)$/ }, ({ path, importer }) =>
+      /client-node[\\/]dist[\\/]config\.js$/.test(importer) ? { path, namespace: 'omitted' } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: 'omitted' }, () => ({ contents: 'module.exports = {};' }));
+  },
+};
+
 const { outputFiles } = await build({
   entryPoints: ['src/main.ts'],
   bundle: true,
@@ -22,7 +34,7 @@ const { outputFiles } = await build({
   format: 'esm',
   target: 'node20.19',
   write: false,
-  plugins: [embedWorkerScript],
+  plugins: [embedWorkerScript, omitGeneratedClients],
   // V8 keeps the source text in memory. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { GROUP, MAX_BUNDLE_NAME, MAX_DEPLOYMENT_NAME, VERSION } from './names.js';
 import { cel } from './schema-parts.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** Every string and list is bounded, because the API server prices a CEL rule by the largest value it could meet. */
 export function text(maxLength: number, description: string): z.ZodString {

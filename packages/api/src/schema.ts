@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { MAX_DEPLOYMENT_NAME, MAX_MESSAGE_BYTES } from './names.js';
 import { cel, dnsLabel, objectName, text } from './schema-parts.js';

@@ -1,6 +1,6 @@
 import { InvalidInput, type References } from '@rukpak/core';
 import { toYaml } from '@rukpak/kube';
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** One values file. Text reaches Helm as the user wrote it, so that Helm's own parser and merge decide its meaning. */
 export interface ValuesLayer {

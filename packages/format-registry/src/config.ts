@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { isDnsLabel } from './dns-names.js';
 import { refusal, schemaProblems } from './problems.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 // The parts of a ClusterServiceVersion that conversion reads. Every object is loose: other fields pass through.
 

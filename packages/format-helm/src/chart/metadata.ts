@@ -1,5 +1,5 @@
 import { InvalidInput, type Files } from '@rukpak/core';
-import { z } from 'zod';
+import * as z from 'zod';
 
 import { parseMapping } from '../yaml.js';
 
