@@ -4,7 +4,7 @@ export { RolloutError, forEachObject, summarize } from './errors.js';
 export { describeAilment, diagnose, type Ailment } from './health.js';
 export { HookFailure, hooksFor, isLifecycleHook, runHooks, type HookEvent } from './hooks.js';
 export { autoscaledPaths, ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
-export { takeOverFields } from './managed-fields.js';
+export { takeOverFields, takeOverManagers } from './managed-fields.js';
 export {
   ADOPTED_ANNOTATION,
   FIELD_MANAGER,

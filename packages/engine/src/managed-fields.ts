@@ -35,11 +35,22 @@ export function latestOtherManager(object: KubeObject): string | undefined {
  * An installer is a known tool, or any manager that set something which the manifest sets too.
  */
 export async function takeOverFields(client: KubeClient, live: KubeObject, manifest: KubeObject): Promise<KubeObject> {
-  const entries = live.metadata.managedFields ?? [];
-  const installers = entries.filter(
-    ({ manager = '', subresource, fieldsV1 }) =>
-      !subresource && !BYSTANDERS.test(manager) && (INSTALLERS.test(manager) || overlaps(fieldsV1, manifest)),
+  return takeOverManagers(
+    client,
+    live,
+    ({ manager = '', fieldsV1 }) =>
+      !BYSTANDERS.test(manager) && (INSTALLERS.test(manager) || overlaps(fieldsV1, manifest)),
   );
+}
+
+/** Merges the chosen managers' fields into one entry, as if we had applied them. The choice must include us. */
+export async function takeOverManagers(
+  client: KubeClient,
+  live: KubeObject,
+  isInstaller: (entry: ManagedFields) => boolean,
+): Promise<KubeObject> {
+  const entries = live.metadata.managedFields ?? [];
+  const installers = entries.filter((entry) => !entry.subresource && isInstaller(entry));
   if (installers.every(isOurs)) return live;
 
   const fieldsV1 = installers.reduce<FieldSet>((all, entry) => union(all, entry.fieldsV1 ?? {}), {});

@@ -1,7 +1,10 @@
+export { storeContent, type Pin } from './bundle/content-store.js';
+export { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
 export { LABELLING, clientFor, retentionPolicy } from './deployment/pass.js';
 export { History, type NewEntry, type Storage } from './revisions/history.js';
 export {
   digestOf,
+  distinct,
   inventoryOf,
   runningEntry,
   specDigest,

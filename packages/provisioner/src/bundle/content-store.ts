@@ -7,9 +7,10 @@ import {
   readArchive,
   templateHash,
   type BlobId,
+  type ChunkStore,
   type Files,
 } from '@rukpak/core';
-import { Informer, SECRET, cacheKey } from '@rukpak/kube';
+import { Informer, SECRET, cacheKey, type OwnerReference } from '@rukpak/kube';
 import { LRUCache } from 'lru-cache';
 
 import { watchOptions } from '../resource-watch.js';
@@ -29,6 +30,23 @@ interface Note {
 
 const contentId = (name: string): BlobId => ({ purpose: 'content', name });
 const specHashOf = ({ spec }: Bundle): string => templateHash({ spec });
+
+/** Stores packed content where the Bundle's provisioner looks for it. */
+export function storeContent(
+  store: ChunkStore,
+  bundle: Bundle,
+  { bytes, pin }: { bytes: Buffer; pin: Pin },
+  ownerReferences?: OwnerReference[],
+): Promise<void> {
+  const { name } = bundle.metadata;
+  const labels = {
+    [UNPACKER_LABEL]: bundle.spec.provisionerClassName,
+    [BUNDLE_LABEL]: name,
+    [SIZE_LABEL]: String(bytes.length),
+  };
+  const note: Note = { specHash: specHashOf(bundle), pin };
+  return store.put(contentId(name), { bytes, note }, { labels, ownerReferences });
+}
 
 /** Unpacked content, by Bundle. */
 export class ContentStore {
@@ -73,12 +91,11 @@ export class ContentStore {
   }
 
   async save(bundle: Bundle, content: Files, pin: Pin): Promise<void> {
-    const { id, store, options } = this.#environment;
-    const { name, uid = '' } = bundle.metadata;
+    const { store, options } = this.#environment;
+    const { uid = '' } = bundle.metadata;
     const bytes = await packArchive(content);
     enforceLimit(options.limits, 'storedBytes', bytes.length);
-    const labels = { [UNPACKER_LABEL]: id, [BUNDLE_LABEL]: name, [SIZE_LABEL]: String(bytes.length) };
-    await store.put(contentId(name), { bytes, note: { specHash: specHashOf(bundle), pin } satisfies Note }, { labels });
+    await storeContent(store, bundle, { bytes, pin });
     this.#fresh.set(uid, content, { size: [...content.values()].reduce((sum, file) => sum + file.length, 1024) });
   }
 
