@@ -173,6 +173,11 @@ test.each([
   await expect(rendering).rejects.toBeInstanceOf(InvalidInput);
 });
 
+test("a syntax error in a subchart's values.yaml names its file and line", async () => {
+  const db = { 'Chart.yaml': 'name: db\nversion: 1.0.0', 'values.yaml': 'size: 1\nname: a: b\n' };
+  await expect(render(chart({}, under('charts/db', db)))).rejects.toThrow(/^charts\/db\/values\.yaml:2: /);
+});
+
 test.runIf(process.platform === 'linux')('a render that takes too much memory is stopped', async () => {
   const files = chart({ a: `{{ $kept := until 30000000 }}${ENDLESS}{{ len $kept }}` });
   await expect(render(files, '', { flags: { 'helm-max-memory-mib': '150' } })).rejects.toThrow('more than 150 MiB');

@@ -1,9 +1,10 @@
 import { warningsOf, type Files, type FormatContext, type RenderInput, type Rendering } from '@rukpak/core';
-import { CRD, isKind, type KubeObject, type Manifest } from '@rukpak/kube';
+import { CRD, isKind, messageOf, type KubeObject, type Manifest } from '@rukpak/kube';
 
 import { readCrds } from './chart/crds.js';
+import { defaultsOf } from './chart/enabled.js';
 import { confineSchemas } from './chart/schema.js';
-import { chartRoot, loadChart, type Chart } from './chart/tree.js';
+import { allCharts, chartRoot, loadChart, type Chart } from './chart/tree.js';
 import { dryRun } from './dry-run.js';
 import { claimRelease, droppedObjects } from './release/adoption.js';
 import { releaseContents } from './release/contents.js';
@@ -45,7 +46,11 @@ export async function renderChart(input: Input, context: FormatContext): Promise
   const schemas = confineSchemas(chart);
   const files = new Map([...chart.files, ...schemas.files]);
   const run = { name, namespace, chart: files, layers: config.layers, after: past?.latestVersion, cluster };
-  const release = await dryRun(run, context);
+  const release = await dryRun(run, context).catch((error: unknown) => {
+    // Our parser names the cause and the right line, where Helm's does not. Defaults are too large to parse each time.
+    if (messageOf(error).includes('cannot load values.yaml')) allCharts(chart).forEach(defaultsOf);
+    throw error;
+  });
   // The record is compressed on another thread while the objects are parsed.
   const [memo, contents] = await Promise.all([releaseMemo(release), releaseContents(release, context.signal)]);
   const manifests = [...crds, ...contents.objects, ...contents.hooks];

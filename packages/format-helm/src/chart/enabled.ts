@@ -70,7 +70,7 @@ function scopedValues(values: Mapping, key: string): Mapping {
 
 const parsedDefaults = new WeakMap<Chart, Mapping>();
 
-function defaultsOf(chart: Chart): Mapping {
+export function defaultsOf(chart: Chart): Mapping {
   const defaults =
     parsedDefaults.get(chart) ?? parseMapping(`${chart.prefix}values.yaml`, chart.files.get('values.yaml') ?? '');
   parsedDefaults.set(chart, defaults);
