@@ -1,6 +1,6 @@
 import { messageOf } from '@rukpak/kube';
 
-import { withKubectlSwitches } from './options.js';
+import { withKubectlForms } from './options.js';
 import { endProgress } from './output/messages.js';
 import { createProgram } from './program.js';
 import { paint, printable } from './terminal.js';
@@ -11,7 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 try {
-  await createProgram().parseAsync(withKubectlSwitches(process.argv));
+  await createProgram().parseAsync(withKubectlForms(process.argv));
   endProgress();
 } catch (error) {
   endProgress();

@@ -16,9 +16,13 @@ export function addWaitOptions(command: Command, until: string, { byDefault = tr
     .addOption(new Option('--timeout <duration>', 'how long to wait').argParser(parseTimeout).default(300_000, '5m'));
 }
 
-/** kubectl gives its switches a value, which commander does not take. */
-export function withKubectlSwitches(argv: readonly string[]): string[] {
-  return argv.map((word) => (word === '--wait=false' ? '--no-wait' : word === '--wait=true' ? '--wait' : word));
+/** Rewrites the forms that kubectl takes and commander does not: `--wait=false` and `-o=json`. */
+export function withKubectlForms(argv: readonly string[]): string[] {
+  const switches = new Map([
+    ['--wait=false', '--no-wait'],
+    ['--wait=true', '--wait'],
+  ]);
+  return argv.map((word) => switches.get(word) ?? word.replace(/^(-[a-z])=(?=.)/, '$1'));
 }
 
 export function outputOption(...more: string[]): Option {

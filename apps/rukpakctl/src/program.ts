@@ -10,6 +10,7 @@ import { registerDiff } from './commands/diff.js';
 import { registerGet } from './commands/get.js';
 import { registerHistory } from './commands/history.js';
 import { registerInstall } from './commands/install.js';
+import { registerMigrate } from './commands/migrate.js';
 import { registerRender } from './commands/render.js';
 import { registerRollback } from './commands/rollback.js';
 import { registerRun } from './commands/run.js';
@@ -31,7 +32,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   ],
   'Inspect deployments:': [registerGet, registerStatus, registerHistory, registerContent],
   'Work on a bundle:': [registerRender, registerValidate, registerDiff],
-  'Set up a cluster:': [registerDev, registerCheck, registerAlpha],
+  'Set up a cluster:': [registerDev, registerCheck, registerMigrate, registerAlpha],
   'Other:': [registerVersion, registerCompletion],
 };
 

@@ -7,7 +7,7 @@ import { locate, suggest } from '../completion/suggest.js';
 import { print } from '../output/messages.js';
 
 // The user's shell hangs meanwhile.
-const PATIENCE_MS = 3000;
+const PATIENCE_MS = 5000;
 
 const EXAMPLES = `
 Examples:

@@ -30,7 +30,7 @@ export function registerDiff(program: Command): void {
   addRenderSettingOptions(program.command('diff'))
     .description('show what installing a local bundle would change')
     .argument('<name>', 'the BundleDeployment, which need not exist yet', parseName)
-    .argument('<bundle>', 'a directory or a .tgz')
+    .argument('<bundle>', 'a directory, a .tgz or one file of manifests')
     .addOption(formatOption('told from the files'))
     .addOption(outputOption())
     .addOption(helmBinaryOption())

@@ -27,7 +27,7 @@ interface RenderOptions extends ConfigOptions {
 export function registerRender(program: Command): void {
   addConfigOptions(program.command('render'))
     .description("print a local bundle's objects, without a cluster")
-    .argument('<bundle>', 'a directory or a .tgz')
+    .argument('<bundle>', 'a directory, a .tgz or one file of manifests')
     .addOption(formatOption('told from the files'))
     .addOption(namespaceOption())
     .addOption(releaseNameOption())

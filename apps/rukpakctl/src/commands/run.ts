@@ -22,9 +22,9 @@ interface RunOptions extends SettingOptions, UploadOptions {
 export function registerRun(program: Command): void {
   const command = program
     .command('run')
-    .description('install or upgrade from a local directory or archive')
+    .description('install or upgrade from local files')
     .argument('<name>', 'the BundleDeployment to create or update', parseName)
-    .argument('<bundle>', 'a directory or a .tgz')
+    .argument('<bundle>', 'a directory, a .tgz or one file of manifests')
     .option('--bundle-provisioner-class <id>', 'the provisioner that unpacks the bundle (default: by its format)')
     .option('--bundle-deployment-provisioner-class <id>', 'the provisioner that installs it (default: the same)');
   addUploadOptions(addSettingOptions(command)).addHelpText('after', EXAMPLES).action(run);

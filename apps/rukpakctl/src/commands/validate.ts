@@ -46,7 +46,7 @@ interface Verdict {
 export function registerValidate(program: Command): void {
   addRenderSettingOptions(program.command('validate'))
     .description('check local bundles as their provisioner would')
-    .argument('<bundle...>', 'directories or .tgz files')
+    .argument('<bundle...>', 'directories, .tgz files or files of manifests')
     .option('--server', "also check kinds, fields and ownership, by the cluster's dry run")
     .option('--strict', 'fail on a warning too')
     .addOption(formatOption('told from the files'))

@@ -4,6 +4,8 @@ import { mergeMappings, parseMapping } from '@rukpak/format-helm';
 import { messageOf, toYaml } from '@rukpak/kube';
 import type { Command } from 'commander';
 
+import { warn } from '../output/messages.js';
+
 type Config = Record<string, unknown>;
 
 export interface ConfigOptions {
@@ -35,5 +37,7 @@ async function readMapping(path: string): Promise<Config> {
   const content = await readFile(path).catch((error: unknown) => {
     throw new Error(`cannot read ${path}: ${messageOf(error)}`, { cause: error });
   });
+  // What a failed `command > file` leaves. It would silently reset every setting.
+  if (content.length === 0) warn(`${path} is empty`);
   return parseMapping(path, content);
 }
