@@ -20,7 +20,13 @@ export { readDirectory } from './archive/directory.js';
 export { bundleName, joinName, permissionHash, templateHash, type Permission } from './naming.js';
 export { fetchSource } from './sources/fetch-source.js';
 export { readUpload, storeUpload, type UploadResult } from './sources/upload.js';
-export { concernsManifests, manifestFiles, readManifestDirectory, warningsOf } from './manifest-directory.js';
+export {
+  concernsManifests,
+  emptyFileWarnings,
+  manifestFiles,
+  readManifestDirectory,
+  warningsOf,
+} from './manifest-directory.js';
 export { ParsedContent } from './parsed-content.js';
 export { REGISTRY_LAYOUT } from './registry-layout.js';
 export { isStray } from './stray-files.js';

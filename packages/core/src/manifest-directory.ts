@@ -58,6 +58,11 @@ export function warningsOf(manifests: readonly Manifest[]): string[] {
   return [...new Set(manifests.flatMap(({ warning }) => warning ?? []))];
 }
 
+/** kubectl accepts an empty file, but it is often what a failed command left, and an upgrade then prunes its objects. */
+export function emptyFileWarnings(files: Files): string[] {
+  return [...manifestFiles(files)].flatMap(([path, content]) => (content.length === 0 ? `${path} is empty` : []));
+}
+
 function unreadable(cause: string): InvalidInput {
   return new InvalidInput(`get objects from bundle manifests: ${cause}`);
 }

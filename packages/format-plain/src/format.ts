@@ -1,6 +1,7 @@
 import { REGISTRY_PROVISIONER } from '@rukpak/api';
 import {
   concernsManifests,
+  emptyFileWarnings,
   InvalidInput,
   manifestFiles,
   ParsedContent,
@@ -40,7 +41,7 @@ export const plainFormat: Format = {
       namespace: input.installNamespace ?? input.systemNamespace,
       objects,
       origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
-      warnings: warningsOf(manifests),
+      warnings: [...emptyFileWarnings(input.content), ...warningsOf(manifests)],
     };
   },
 };

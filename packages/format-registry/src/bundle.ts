@@ -1,4 +1,4 @@
-import { readManifestDirectory, warningsOf, type Files, type FormatContext } from '@rukpak/core';
+import { emptyFileWarnings, readManifestDirectory, warningsOf, type Files, type FormatContext } from '@rukpak/core';
 import { CRD, type Manifest } from '@rukpak/kube';
 
 import { readPackageName, withProperties } from './bundle-metadata.js';
@@ -37,7 +37,8 @@ export async function readBundle(files: Files, context: FormatContext): Promise<
 
   const [csv] = csvs;
   if (!csv || !operator || problems.length > 0) throw refusal('invalid registry+v1 bundle', problems);
-  return { packageName, operator, origin: csv.origin, crds, others, warnings: warningsOf(manifests) };
+  const warnings = [...emptyFileWarnings(files), ...warningsOf(manifests)];
+  return { packageName, operator, origin: csv.origin, crds, others, warnings };
 }
 
 function readOperator(csvs: Manifest[], problems: string[]): Operator | undefined {
