@@ -85,6 +85,8 @@ export class ContentStore {
     const present = this.informer.get(cacheKey({ namespace, name: blobSecretName(contentId(name)) }));
     if (present && bundle.status?.phase === 'Unpacked' && bundle.status.pin && !this.#suspect.has(name))
       return bundle.status.pin;
+    // Spares every new Bundle a read. If the watch is behind, content that no status has announced is fetched again.
+    if (!present && !bundle.status) return undefined;
     const note = (await this.#load(bundle))?.note;
     this.#suspect.delete(name);
     return note?.pin;
