@@ -2,12 +2,14 @@ import {
   NoSuchKindError,
   describeRef,
   groupKindOf,
+  groupOf,
   hasStatus,
   type KubeClient,
   type KubeObject,
   type ObjectRef,
 } from '@rukpak/kube';
 
+import { requireCompleteDiscovery } from './discovery-lag.js';
 import { combine, forEachObject } from './errors.js';
 import { holderOf } from './ownership.js';
 import { inPhases } from './phases.js';
@@ -78,7 +80,7 @@ export async function deleteObject(scope: Scope, ref: ObjectRef, live: KubeObjec
 async function findOwned(scope: Scope, ref: Removable): Promise<KubeObject | undefined> {
   const live = await getAtAnyVersion(scope.client, ref).catch((error: unknown) => {
     // An account that may not even read the object never got to create it, unless the watch says otherwise.
-    if (!hasStatus(error, 403)) throw error;
+    if (!hasStatus(error, 403) || !scope.client.impersonating) throw error;
     return scope.tracker.look(scope.owner, ref).then(({ seen, synced }) => {
       if (!synced || seen?.owner === scope.owner) throw error;
       return undefined;
@@ -101,5 +103,7 @@ export async function getAtAnyVersion(client: KubeClient, ref: ObjectRef): Promi
     if (!(error instanceof NoSuchKindError)) throw error;
   }
   const served = await versions();
+  if (served.length === 0 && !isBuiltIn(ref))
+    await requireCompleteDiscovery(client, await client.discovery.served(), groupOf(ref.apiVersion));
   return served[0] && !served.includes(ref.apiVersion) ? client.get({ ...ref, apiVersion: served[0] }) : undefined;
 }

@@ -16,6 +16,7 @@ import {
 } from '@rukpak/kube';
 
 import { instanceKind } from './crd-safety.js';
+import { isServing, requireCompleteDiscovery } from './discovery-lag.js';
 import { ADOPTED_ANNOTATION, RESOURCE_POLICY_ANNOTATION, SHARED_ANNOTATION, annotationOf } from './marks.js';
 
 // What the control plane and leader elections leave in any namespace. None of it is anybody's data.
@@ -66,14 +67,16 @@ export async function reasonToKeep(
 async function instancesOf(client: KubeClient, crd: KubeObject): Promise<string | undefined> {
   const kind = instanceKind(crd);
   if (!kind) return 'it serves no version, so its instances cannot be listed';
-  for await (const instance of objectsOf(client, kind, { pageSize: 1 })) {
+  // That the kind is not found proves nothing about an established CRD: the API server may be starting.
+  for await (const instance of objectsOf(client, kind, { pageSize: 1, mustExist: isServing(crd) })) {
     return `it has instances that are not the deployment's to delete, such as ${describeRef(refOf(instance))}`;
   }
   return undefined;
 }
 
 async function contentsOf(client: KubeClient, namespace: string): Promise<string | undefined> {
-  const { kinds, unavailable } = await client.discovery.refresh();
+  const served = await client.discovery.refresh();
+  const { kinds, unavailable } = served;
   // Resource metrics are computed, not stored, and theirs is the API that is most often down.
   const unknown = unavailable.find((apiVersion) => !/(^|\.)metrics\.k8s\.io\//.test(apiVersion));
   if (unknown) return `the API ${unknown} does not answer, so its contents cannot be listed`;
@@ -90,7 +93,9 @@ async function contentsOf(client: KubeClient, namespace: string): Promise<string
       return undefined;
     }),
   );
-  return found.find(Boolean);
+  const reason = found.find(Boolean);
+  if (!reason) await requireCompleteDiscovery(client, served);
+  return reason;
 }
 
 async function isIncidental(client: KubeClient, object: KubeObject): Promise<boolean> {
@@ -114,10 +119,14 @@ async function isIncidental(client: KubeClient, object: KubeObject): Promise<boo
   return ownerReferences.length > 0;
 }
 
-async function* objectsOf(client: KubeClient, kind: Kind, options: ListOptions): AsyncGenerator<KubeObject> {
+async function* objectsOf(
+  client: KubeClient,
+  kind: Kind,
+  { mustExist, ...options }: ListOptions & { mustExist?: boolean },
+): AsyncGenerator<KubeObject> {
   try {
     for await (const { items } of client.pages(kind, { ...options, metadataOnly: true })) yield* items;
   } catch (error) {
-    if (!(error instanceof NoSuchKindError || hasStatus(error, 404))) throw error;
+    if (mustExist || !(error instanceof NoSuchKindError || hasStatus(error, 404))) throw error;
   }
 }

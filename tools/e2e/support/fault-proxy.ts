@@ -25,7 +25,9 @@ export type Fault =
   /** Answers in the API server's place, which never sees the request. */
   | { status: number; retryAfter?: number }
   /** Forwards. `after` runs once the API server has answered, before the caller hears; `drop` then cuts it off. */
-  | { after?: (status: number) => unknown; drop?: boolean };
+  | { after?: (status: number) => unknown; drop?: boolean }
+  /** Forwards, and changes the body of the answer. Not for watches. */
+  | { rewrite: (body: string) => string };
 
 /** Returns nothing to let the request pass. The request is held until a returned promise settles. */
 export type Interceptor = (request: ProxiedRequest) => Fault | undefined | Promise<Fault | undefined>;
@@ -75,6 +77,10 @@ export async function startFaultProxy(cluster: LocalCluster, name: ProvisionerNa
     outgoing.on('error', cutOff);
     answer.on('error', cutOff);
     const { statusCode = 502 } = answer;
+    if ('rewrite' in fault) {
+      const rewritten = fault.rewrite((await buffer(answer)).toString());
+      return void response.writeHead(statusCode, { 'content-type': answer.headers['content-type'] }).end(rewritten);
+    }
     await fault.after?.(statusCode);
     if (fault.drop || response.destroyed) {
       answer.destroy();
