@@ -44,8 +44,18 @@ export async function expectRemoved(env: Environment, name: string, objects: Kub
   });
 }
 
-/** Has kubectl and the API server confirm that applying these files would change nothing. */
-export async function expectNoDifference(env: Environment, files: Files): Promise<void> {
+/** Waits until a Job that deletes itself has run to its end and gone. */
+export async function expectExpired(env: Environment, job: KubeObject): Promise<void> {
+  const { name, namespace = SYSTEM_NAMESPACE } = job.metadata;
+  const fieldSelector = `involvedObject.kind=Job,involvedObject.name=${name},reason=Completed`;
+  const completions = (): Promise<KubeObject[]> =>
+    env.client.list({ apiVersion: 'v1', kind: 'Event' }, { namespace, fieldSelector });
+  await waitFor(`Job ${name} to complete`, async () => (await completions()).length > 0);
+  await env.gone({ ...refOf(job), namespace });
+}
+
+/** Has kubectl and the API server confirm that applying these files would only create the `expired` Jobs again. */
+export async function expectNoDifference(env: Environment, files: Files, expired: KubeObject[] = []): Promise<void> {
   const directory = await mkdtemp(join(env.dir, 'manifests-'));
   const paths = [...files].map(([path, content]) => ({ path: join(directory, basename(path)), content }));
   await Promise.all(paths.map(({ path, content }) => writeFile(path, content)));
@@ -59,5 +69,14 @@ export async function expectNoDifference(env: Environment, files: Files): Promis
 
   const flags = ['--server-side', '--force-conflicts', '--field-manager=corpus', '--concurrency=8'];
   const { code, stdout, stderr } = await kubectl('diff', ...flags, ...paths.map(({ path }) => `--filename=${path}`));
-  if (code !== 0) throw new Error(`kubectl diff: ${(stdout || stderr).slice(0, DIFF_SHOWN)}`);
+  // It exits with 1 when it has found differences, and with more when it could not look.
+  if (code !== 0 && !(code === 1 && stdout)) throw new Error(`kubectl diff: ${stderr.slice(0, DIFF_SHOWN)}`);
+  const headers = expired.map(
+    ({ metadata }) => `/batch.v1.Job.${metadata.namespace ?? SYSTEM_NAMESPACE}.${metadata.name}\n`,
+  );
+  const unexpected = stdout
+    .split(/^(?=diff )/m)
+    .filter((diff) => !(diff.includes('\n@@ -0,0 ') && headers.some((header) => diff.includes(header))))
+    .join('');
+  if (unexpected) throw new Error(`kubectl diff: ${unexpected.slice(0, DIFF_SHOWN)}`);
 }

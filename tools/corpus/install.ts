@@ -3,11 +3,11 @@ import { join } from 'node:path';
 
 import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak/api';
 import { DEFAULT_LIMITS, manifestFiles, readArchive, type Files } from '@rukpak/core';
-import { CRD, describeRef, isKind, stringifyJson, type KubeObject } from '@rukpak/kube';
+import { CRD, describeRef, fieldAt, isKind, stringifyJson, type KubeObject } from '@rukpak/kube';
 import { waitFor } from '@rukpak/local-cluster';
 
 import type { Environment } from '../e2e/support/environment.js';
-import { expectNoDifference, expectOwned, expectRemoved, ownedAmong } from './cluster-state.js';
+import { expectExpired, expectNoDifference, expectOwned, expectRemoved, ownedAmong } from './cluster-state.js';
 import { deploymentName, provisionerOf, type Check, type Corpus, type Entry } from './corpus.js';
 import { withNeededCrds } from './needed-crds.js';
 import { rendered } from './rendered.js';
@@ -37,11 +37,15 @@ async function install(env: Environment, entry: Entry, format: 'plain' | 'regist
     if (objects.some(isObsoleteCrd)) return expectRefusal(env, name, objects);
 
     await installed(env, name);
-    await expectOwned(env, name, objects);
+    const expiring = objects.filter(deletesItself);
+    const lasting = objects.filter((object) => !deletesItself(object));
+    await Promise.all(expiring.map((job) => expectExpired(env, job)));
+    await expectOwned(env, name, lasting);
     // For a plain bundle kubectl reads the original files, so our parser is checked too.
     await expectNoDifference(
       env,
       format === 'plain' ? manifestFiles(await readArchive(archive, DEFAULT_LIMITS)) : asFiles(objects),
+      expiring,
     );
     await env.uninstall(name, PATIENCE);
     await expectRemoved(env, name, objects);
@@ -71,6 +75,10 @@ async function expectRefusal(env: Environment, name: string, objects: KubeObject
   if (written) throw new Error(`refused, but only after writing ${describeRef(written)}`);
   await env.uninstall(name);
   return `${objects.length} objects converted, and refused before any write: its CRDs are v1beta1`;
+}
+
+function deletesItself(object: KubeObject): boolean {
+  return object.kind === 'Job' && fieldAt(object, 'spec', 'ttlSecondsAfterFinished') === 0;
 }
 
 function isObsoleteCrd(object: KubeObject): boolean {
