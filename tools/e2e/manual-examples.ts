@@ -1,0 +1,79 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+import { BUNDLE_DEPLOYMENT, deploymentSpecSchema } from '@rukpak/api';
+import { fieldAt, isRecord, parseYaml, type KubeObject } from '@rukpak/kube';
+import { PROVISIONER_IDS, shippedPath } from '@rukpak/local-cluster';
+
+export interface CodeBlock {
+  /** Such as `docs/helm.md:12`. */
+  where: string;
+  /** The second-level heading above it. */
+  section: string;
+  language: string;
+  text: string;
+}
+
+export type YamlExample = { where: string } & (
+  | { type: 'object'; object: KubeObject }
+  | { type: 'kustomization'; kustomization: Record<string, unknown> }
+  /** Neither of those nor a part of one: chart values, a command's output. */
+  | { type: 'other' }
+);
+
+export function manualPages(): string[] {
+  const docs = readdirSync(shippedPath('docs')).filter((name) => name.endsWith('.md'));
+  return ['README.md', ...docs.map((name) => `docs/${name}`)];
+}
+
+export function codeBlocks(page: string): CodeBlock[] {
+  const markdown = readFileSync(shippedPath(page), 'utf8');
+  const headingOrBlock = /^## (?<heading>.*)$|^(?<indent> *)```(?<language>\w*)\n(?<body>[^]*?)^ *```$/gm;
+  const blocks: CodeBlock[] = [];
+  let section = '';
+  for (const { groups: { heading, indent, language = '', body = '' } = {}, index } of markdown.matchAll(
+    headingOrBlock,
+  )) {
+    if (heading) section = heading;
+    else {
+      const where = `${page}:${markdown.slice(0, index).split('\n').length}`;
+      blocks.push({ where, section, language, text: body.replace(new RegExp(`^${indent}`, 'gm'), '') });
+    }
+  }
+  return blocks;
+}
+
+/** Every document of the page's YAML blocks, with each excerpt made whole. Throws on one that does not parse. */
+export function yamlExamples(page: string): YamlExample[] {
+  return codeBlocks(page)
+    .filter(({ language }) => language === 'yaml')
+    .flatMap(({ where, text }) => parseYaml(where, text).map((document) => classify(where, document)));
+}
+
+function classify(where: string, document: unknown): YamlExample {
+  if (!isRecord(document)) return { where, type: 'other' };
+  if (document.kind === 'Kustomization' || 'patches' in document || 'components' in document) {
+    return { where, type: 'kustomization', kustomization: { resources: ['../../default'], ...document } };
+  }
+  if (document.apiVersion && document.kind) return { where, type: 'object', object: document as KubeObject };
+  const spec = specExcerpt(document);
+  return spec ? { where, type: 'object', object: deploymentAround(spec) } : { where, type: 'other' };
+}
+
+/** The manual shows a BundleDeployment's parts from `spec`, from a field of it, from `source` or from within that. */
+function specExcerpt(excerpt: Record<string, unknown>): Record<string, unknown> | undefined {
+  if (isRecord(excerpt.spec)) return excerpt.spec;
+  if (Object.keys(excerpt).some((key) => key in deploymentSpecSchema.shape)) return excerpt;
+  const source = excerpt.source ?? (String(excerpt.type) in excerpt && excerpt);
+  return source ? { template: { spec: { source } } } : undefined;
+}
+
+function deploymentAround(excerpt: Record<string, unknown>): KubeObject {
+  const settings = Object.keys(excerpt.config ?? {});
+  const format =
+    settings.length === 0 ? 'plain' : settings.some((key) => key.startsWith('values')) ? 'helm' : 'registry';
+  const provisionerClassName = excerpt.provisionerClassName ?? PROVISIONER_IDS[format];
+  const shown = fieldAt(excerpt, 'template', 'spec') as object | undefined;
+  const bundle = { provisionerClassName, source: { type: 'upload', upload: {} }, ...shown };
+  const template = { ...(excerpt.template as object | undefined), spec: bundle };
+  return { ...BUNDLE_DEPLOYMENT, metadata: { name: 'excerpt' }, spec: { provisionerClassName, ...excerpt, template } };
+}
