@@ -2,6 +2,8 @@ import { InvalidInput, type References } from '@rukpak/core';
 import { toYaml } from '@rukpak/kube';
 import * as z from 'zod';
 
+import { decodeText } from './text.js';
+
 /** One values file. Text reaches Helm as the user wrote it, so that Helm's own parser and merge decide its meaning. */
 export interface ValuesLayer {
   /** For messages. */
@@ -75,11 +77,4 @@ async function configMapEntries(name: string, references: References): Promise<R
   const decode = (data: Record<string, string> = {}, encoding?: BufferEncoding): [string, Buffer][] =>
     Object.entries(data).map(([key, value]) => [key, Buffer.from(value, encoding)]);
   return Object.fromEntries([...decode(configMap.data), ...decode(configMap.binaryData, 'base64')]);
-}
-
-/** Windows PowerShell redirects output as UTF-16, and `kubectl create --from-file` keeps the bytes. */
-function decodeText(content: Buffer): string {
-  const mark = content.subarray(0, 2).toString('hex');
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  return new TextDecoder(encoding).decode(content);
 }

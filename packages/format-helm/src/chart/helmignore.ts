@@ -1,12 +1,16 @@
 import type { Files } from '@rukpak/core';
 import ignore from 'ignore';
 
+import { decodeText } from '../text.js';
+
 /**
  * Drops what Helm leaves out when it loads a directory. It applies no rules to a package, whose own files have
  * already been through them, but whose subcharts may have been archives at the time and so out of their reach.
  */
 export function applyHelmignore(files: Files, { packaged }: { packaged: boolean }): Files {
-  const lines = (files.get('.helmignore')?.toString() ?? '').split('\n').map((line) => line.trim());
+  const lines = decodeText(files.get('.helmignore') ?? Buffer.alloc(0))
+    .split(/[\r\n]/)
+    .map((line) => line.trim());
   const rules = ignore({ ignoreCase: false, allowRelativePaths: true }).add([...lines, 'templates/.?*']);
   return new Map([...files].filter(([path]) => (packaged && path.startsWith('charts/')) || !rules.ignores(path)));
 }

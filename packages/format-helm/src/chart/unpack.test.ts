@@ -23,6 +23,24 @@ test('leftovers are dropped beside the chart and among its templates, and kept a
   expect(await unpack({ ...kept, ...Object.fromEntries(strays.map((path) => [path, ''])) })).toEqual(Object.keys(kept));
 });
 
+test('UTF-16 becomes UTF-8 in what Helm reads, and stays in data files', async () => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}`, 'utf16le');
+  const read = {
+    'Chart.yaml': metadata('shop'),
+    'values.yaml': 'a: é',
+    'charts/db/Chart.yaml': metadata('db'),
+    'charts/db/templates/a.yaml': '{{ .Values.a }}',
+  };
+  const saved = { ...read, 'files/templates/a.txt': 'é', '.helmignore': '*.tmp\r\n', 'a.tmp': '' };
+  const content = await unpackChart(
+    new Map(Object.entries(saved).map(([path, text]) => [path, utf16(text)])),
+    DEFAULT_LIMITS,
+  );
+  for (const [path, text] of Object.entries(read)) expect(content.get(`chart/${path}`)?.toString()).toBe(text);
+  expect(content.get('chart/files/templates/a.txt')).toEqual(utf16('é'));
+  expect(content.has('chart/a.tmp')).toBe(false);
+});
+
 test.each([
   { form: 'without an apiVersion', text: 'name: shop\nversion: 1.0.0' },
   { form: 'with a version that YAML reads as a number', text: 'name: shop\nversion: 1.0\nappVersion: 2' },

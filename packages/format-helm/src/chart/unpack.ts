@@ -1,9 +1,13 @@
 import { InvalidInput, enforceLimit, filesUnder, isStray, readArchive, type Files, type Limits } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
+import { toUtf8 } from '../text.js';
 import { applyHelmignore, looksPackaged } from './helmignore.js';
 import { confineSchemas } from './schema.js';
 import { allCharts, chartRoot, checkDepth, loadChart, subchartEntries, type Chart } from './tree.js';
+
+/** What Helm itself reads as text, in a chart or a subchart. The rest is data, which `.Files` must give unchanged. */
+const READ_BY_HELM = /^(charts\/[^/]+\/)*((Chart|values|requirements)\.yaml$|values\.schema\.json$|templates\/)/;
 
 /**
  * Checks a chart, and returns it in one directory as RukPak stored it. Subchart archives are expanded, so that Helm
@@ -17,10 +21,11 @@ export async function unpackChart(fetched: Files, limits: Limits): Promise<Files
 
   const files = new Map<string, Buffer>();
   let bytes = 0;
-  for await (const [path, content] of expandedFiles(wanted, '', limits)) {
+  for await (const [path, original] of expandedFiles(wanted, '', limits)) {
     // Helm would take the backslash for a separator, and so load the file under another name.
     if (path.includes('\\'))
       throw new InvalidInput(`the chart's file "${path}" has a backslash in its name: rename it`);
+    const content = READ_BY_HELM.test(path) ? toUtf8(original) : original;
     files.set(path, content);
     enforceLimit(limits, 'files', files.size);
     enforceLimit(limits, 'contentBytes', (bytes += content.length));
