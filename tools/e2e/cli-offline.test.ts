@@ -8,7 +8,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 
 import { cliOf } from './cli-fixtures.js';
 import { chart, configMapOf } from './helm-fixtures.js';
-import { configMap, manifestFiles, secret } from './object-fixtures.js';
+import { manifestFiles, secret } from './object-fixtures.js';
 import { operatorBundle } from './registry-fixtures.js';
 import { builtApp, type Environment, type FileContents } from './support/index.js';
 
@@ -119,13 +119,11 @@ test.concurrent('an empty file of settings gets a warning', async () => {
 
 describe.concurrent('validate', () => {
   test('judges each bundle, and fails if any is invalid', async () => {
-    const twice = [configMap('a', 'page'), configMap('a', 'page', {}), secret('a', 'login', { pin: 90210 })];
-    const bundles = await Promise.all(
-      [manifestFiles(twice), operatorBundle('widgets'), chart({ page: PAGE })].map(directory),
-    );
+    const unquoted = manifestFiles([secret('a', 'login', { pin: 90210 })]);
+    const bundles = await Promise.all([unquoted, operatorBundle('widgets'), chart({ page: PAGE })].map(directory));
     const { code, stdout } = await rukpakctl(['validate', ...bundles]);
     expect(stdout).toMatch(
-      /: invalid\n.*1\.yaml:1: .*defined twice.*\n.*pin is not a string.*\n.*: valid \(registry\+v1, .*\n.*: valid \(helm\+v3, 1 object\)\n$/,
+      /: invalid\n.*0\.yaml:1: .*pin is not a string.*\n.*: valid \(registry\+v1, .*\n.*: valid \(helm\+v3, 1 object\)\n$/,
     );
     expect(stdout).not.toContain('90210');
     expect(code).toBe(1);

@@ -58,6 +58,11 @@ test('bootstrap installs the provisioners, which then manage their own objects',
   expect(await env.get(refOf(extra))).toBeUndefined();
 });
 
+test('uninstall does not have a provisioner delete itself', async () => {
+  expect(await refused(['uninstall', 'rukpak'])).toContain('holds its own provisioner');
+  expect(await json('uninstall', 'rukpak', '--orphan', '--dry-run')).toMatchObject({ deleted: [] });
+});
+
 test('check tells live provisioners from dead ones, and finds unclaimed deployments', async () => {
   expect(await ok(['check'])).toMatch(
     /ok +provisioner core-rukpak-io-plain +is alive.*\nwarning +provisioner core-rukpak-io-registry +has no Lease/,

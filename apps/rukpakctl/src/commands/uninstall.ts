@@ -76,6 +76,7 @@ async function uninstall(client: KubeClient, name: string, options: UninstallOpt
   for (const { metadata, spec } of await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)) {
     if (spec.dependsOn?.some((dependency) => dependency.name === name)) warn(`"${metadata.name}" depends on "${name}"`);
   }
+  refuseSelfRemoval(found, plan, options.systemNamespace);
   if (options.dryRun) return;
   if (!options.yes && process.stdin.isTTY && !(await confirm(`Uninstall "${name}"?`)))
     throw new Error('nothing was deleted');
@@ -95,6 +96,16 @@ async function planUninstall(client: KubeClient, deployment: BundleDeployment, s
   if (deployment.spec.deletionPolicy !== 'Orphan') return { deleted: deleted.map(refOf), kept };
   const all = [...deleted.map(refOf), ...kept.map(({ ref }) => ref)];
   return { deleted: [], kept: all.map((ref) => ({ ref, reason: 'the deletion policy is Orphan' })) };
+}
+
+/** After `alpha bootstrap`. The provisioner would stop halfway, and leave the deployment stuck. */
+function refuseSelfRemoval({ metadata, spec }: BundleDeployment, { deleted }: Plan, systemNamespace: string): void {
+  const isOwnAccount = ({ kind, namespace, name }: ObjectRef): boolean =>
+    kind === 'ServiceAccount' && namespace === systemNamespace && name === spec.provisionerClassName;
+  if (!deleted.some(isOwnAccount)) return;
+  throw new Error(
+    `"${metadata.name}" holds its own provisioner, which cannot delete itself: use --orphan, then delete the objects with kubectl`,
+  );
 }
 
 function planLines({ deleted, kept }: Plan): string[] {
