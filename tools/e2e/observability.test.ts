@@ -15,7 +15,7 @@ async function scrape(): Promise<Record<string, number>> {
   );
 }
 
-test('a process is live while it cannot fill its caches, and ready once it has', async () => {
+test('a process is live while it cannot fill its caches or load its certificate, and ready once it has', async () => {
   const proxy = await env.faultProxy('helm');
   proxy.intercept(() => ({ status: 500 }));
   const address = `${LOOPBACK}:${await freePort()}`;
@@ -26,6 +26,10 @@ test('a process is live while it cannot fill its caches, and ready once it has',
     args: [`--health-probe-bind-address=${address}`],
   });
   await expect.poll(() => statusOf('/healthz')).toBe(200);
+  expect(await statusOf('/readyz')).toBe(503);
+
+  proxy.intercept(({ path }) => (path.endsWith('-self-signed') ? { status: 500 } : undefined));
+  await expect.poll(() => proxy.requests.filter(({ path }) => path.endsWith('-self-signed')).length).toBeGreaterThan(1);
   expect(await statusOf('/readyz')).toBe(503);
 
   proxy.intercept();

@@ -1,12 +1,9 @@
-import { setTimeout as delay } from 'node:timers/promises';
-
 import { CRD, ignoreNotFound, recordsAt, refOf } from '@rukpak/kube';
 import { PROVISIONER_NAMES, waitFor, type ProvisionerName } from '@rukpak/local-cluster';
 
 import type { Environment, Fault, FaultProxy, ProxiedRequest } from '../e2e/support/index.js';
 import { Random } from './random.js';
 
-const LONGEST_PAUSE_MS = 6000;
 const WRITES_PER_RESTART = 1000;
 /** The share of requests that meets each of the three faults. */
 const FAULT_RATE = 0.03;
@@ -17,8 +14,8 @@ export type FaultCounts = Record<'kills' | 'restarts' | 'stalls' | '429s' | '500
 /** Makes life hard for provisioners that each reach the API server through a proxy of their own. */
 export class Saboteur {
   readonly counts: FaultCounts = { kills: 0, restarts: 0, stalls: 0, '429s': 0, '500s': 0, 'lost replies': 0 };
+  readonly #stopping = new AbortController();
   #writes = 0;
-  #done = false;
 
   constructor(
     readonly seed: number,
@@ -32,22 +29,24 @@ export class Saboteur {
    * Afterwards every provisioner runs, and no request is disturbed. Stalled watches stay stalled.
    */
   async work(writes: number): Promise<void> {
-    const restarts = this.#restartApiServer(writes).finally(() => (this.#done = true));
-    const work = [restarts, ...PROVISIONER_NAMES.map((name) => this.#harass(name))];
-    await Promise.allSettled(work);
-    for (const name of PROVISIONER_NAMES) this.proxies[name].intercept();
-    await Promise.all(work);
+    const work = [this.#restartApiServer(writes), ...PROVISIONER_NAMES.map((name) => this.#harass(name, writes))];
+    try {
+      await Promise.all(work);
+    } finally {
+      this.#stopping.abort();
+      await Promise.allSettled(work);
+      for (const name of PROVISIONER_NAMES) this.proxies[name].intercept();
+    }
   }
 
-  async #harass(name: ProvisionerName): Promise<void> {
+  async #harass(name: ProvisionerName, writes: number): Promise<void> {
     const dice = new Random(this.seed, `requests of ${name}`);
     this.proxies[name].intercept((request) => this.#faultFor(request, dice));
     const random = new Random(this.seed, name);
-    for (let step = 0; !this.#done; step++) {
-      await delay(random.between(0, LONGEST_PAUSE_MS));
-      // No kill comes after the end, where a fresh process would hide stale state.
-      if (step % 3 === 1 && !this.#done) await this.#kill(name);
-      else this.#stallWatches(name);
+    for (let step = 0, due = random.between(20, 150); due < writes; step++, due += random.between(20, 150)) {
+      await this.#untilWrites(due);
+      if (step % 2 === 0) this.#stallWatches(name);
+      else await this.#kill(name);
     }
   }
 
@@ -77,6 +76,7 @@ export class Saboteur {
   async #untilWrites(count: number): Promise<void> {
     await waitFor(`the provisioners to send ${Math.ceil(count)} writes`, () => this.#writes >= count, {
       timeoutMs: 300_000,
+      signal: this.#stopping.signal,
     });
   }
 

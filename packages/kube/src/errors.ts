@@ -9,6 +9,9 @@ export class ApiError extends Error {
   }
 }
 
+/** No answer came, so a write may or may not have been made. */
+export class UnreachableError extends Error {}
+
 /** A kind that the cluster is known not to serve at this version. Failed discovery is never this error. */
 export class NoSuchKindError extends Error {
   constructor(

@@ -3,7 +3,7 @@ export { connect, KubeClient, type DeleteOptions, type ListOptions, type WriteOp
 export type { Connection, ConnectionOptions, Credentials } from './connection.js';
 export { findResource, requireResource, type Resource, type Served } from './discovery.js';
 export { backoff, jitter, parseDuration } from './duration.js';
-export { ApiError, NoSuchKindError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
+export { ApiError, NoSuchKindError, UnreachableError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
 export { Informer, cacheKey, type InformerOptions } from './informer.js';
 export { parseJson, stringifyJson } from './json.js';
 export { parseYaml } from './manifests/documents.js';

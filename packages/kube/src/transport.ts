@@ -4,7 +4,7 @@ import { Pool, ProxyAgent, type Dispatcher } from 'undici';
 
 import type { Connection, Credentials } from './connection.js';
 import { jitter } from './duration.js';
-import { ApiError, messageOf } from './errors.js';
+import { ApiError, UnreachableError, messageOf } from './errors.js';
 import { parseJson, stringifyJson } from './json.js';
 import { fieldAt } from './objects.js';
 
@@ -130,7 +130,7 @@ export class Transport {
         bodyTimeout: request.idleTimeoutMs ?? REQUEST_TIMEOUT_MS,
       });
     } catch (cause) {
-      throw new Error(`cannot reach the API server at ${this.#origin}: ${messageOf(cause)}`, { cause });
+      throw new UnreachableError(`cannot reach the API server at ${this.#origin}: ${messageOf(cause)}`, { cause });
     }
   }
 

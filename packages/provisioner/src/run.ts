@@ -108,9 +108,9 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
 
   await Promise.race([controllers.sync(), stopped]);
   if (signal.aborted) return;
-  const content =
+  const starting =
     httpBindAddress &&
-    (await startContentServer({
+    startContentServer({
       id,
       client: anyReplica,
       store: new ChunkStore(anyReplica, namespace),
@@ -119,7 +119,9 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
       externalAddress: options.httpExternalAddress,
       certificateDirectory: options.tlsCertDir,
       log,
-    }));
+    });
+  const content = await Promise.race([starting, stopped]);
+  if (signal.aborted) return;
   ready = true;
   log.info(
     {

@@ -2,10 +2,11 @@ import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo, Socket } from 'node:net';
+import { setTimeout as delay } from 'node:timers/promises';
 import type { SecureContextOptions } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 
-import { messageOf } from '@rukpak/kube';
+import { ApiError, UnreachableError, backoff, messageOf } from '@rukpak/kube';
 import type { Logger } from 'pino';
 
 import { clientAuthorities } from './access.js';
@@ -33,7 +34,7 @@ export interface ContentServer {
 /** Serves content and takes uploads. It holds no state of its own, so every replica can answer. */
 export async function startContentServer(options: ContentServerOptions): Promise<ContentServer> {
   const { log } = options;
-  let tls = await loadTls(options);
+  let tls = await waitForTls(options);
   // A client certificate is asked for but not required: a token will do.
   const server = createServer({ ...tls, requestCert: true, rejectUnauthorized: false }, (request, response) => {
     void answer(request, options)
@@ -72,6 +73,19 @@ export async function startContentServer(options: ContentServerOptions): Promise
       await closed;
     },
   };
+}
+
+/** Exiting on the API server's passing trouble would turn it into a crash loop. */
+async function waitForTls(options: ContentServerOptions): Promise<SecureContextOptions> {
+  for (let failures = 1; ; failures++) {
+    try {
+      return await loadTls(options);
+    } catch (error) {
+      if (!(error instanceof ApiError || error instanceof UnreachableError)) throw error;
+      options.log.warn({ error: messageOf(error) }, 'cannot load the serving certificate');
+      await delay(backoff(failures, 100, 5000));
+    }
+  }
 }
 
 async function loadTls(options: ContentServerOptions): Promise<SecureContextOptions> {
