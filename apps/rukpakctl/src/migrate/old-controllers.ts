@@ -46,7 +46,7 @@ export async function findOldControllers({ client, options }: Migration): Promis
 
 /**
  * The webhooks fail closed, so they go before their servers. Deployments and Services are deleted rather than scaled
- * down, because our helm provisioner has the same names and another selector.
+ * down, because our provisioners reuse some of the names, with other selectors.
  */
 export function planStop({ client, options }: Migration, { webhooks, services, deployments }: OldControllers): Step[] {
   const deletions = [...webhooks, ...services, ...deployments]

@@ -31,11 +31,14 @@ const DOWNLOAD_TIMEOUT_MS = 60_000;
  * sources can be fetched again as they were. It downloads while planning, so that a failure changes nothing.
  */
 export async function planRescue(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step[]> {
-  if (isClaimed(bundle) || bundle.metadata.deletionTimestamp) return [];
+  if (bundle.metadata.deletionTimestamp) return [];
   const { type } = bundle.spec.source;
   const running = servers.filter(({ metadata }) => !metadata.deletionTimestamp);
-  if (type === 'upload') return planUpload(migration, bundle, running);
-  return type === 'http' && bundle.status?.phase === 'Unpacked' ? planContent(migration, bundle, running) : [];
+  // A provisioner that got here first is waiting for the upload, which only RukPak has.
+  if (type === 'upload' && (running.length > 0 || !isClaimed(bundle))) return planUpload(migration, bundle, running);
+  return type === 'http' && !isClaimed(bundle) && bundle.status?.phase === 'Unpacked'
+    ? planContent(migration, bundle, running)
+    : [];
 }
 
 async function planUpload(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step[]> {

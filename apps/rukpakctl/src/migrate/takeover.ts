@@ -9,6 +9,7 @@ import {
   hasFinalizer,
   specDigest,
   type NewEntry,
+  type Revision,
 } from '@rukpak/provisioner';
 
 import { CLIENT_LIMITS } from '../local-bundle.js';
@@ -30,7 +31,7 @@ export async function planTakeover(
 ): Promise<Step[]> {
   const { client, store } = migration;
   const { name } = deployment.metadata;
-  const history = await History.open({ store, revisions: new RevisionStore(client, store) }, name);
+  const history = await openHistory(migration, name);
   const activeBundle = deployment.status?.activeBundle;
   const needsRevision = !history.latest && (!isClaimed(deployment) || activeBundle !== undefined);
   const records = await recordsOf(migration, deployment, needsRevision);
@@ -72,10 +73,28 @@ export async function planTakeover(
       migration.warn(`RukPak had not installed the latest spec of "${name}", so its provisioner will upgrade it`);
     steps.push({
       description: `store release ${running.release.version} of "${name}" as revision 1`,
-      run: () => history.append(entry, running.revision, CLIENT_LIMITS),
+      run: () => storeFirstRevision(migration, name, entry, running.revision),
     });
   }
   return steps;
+}
+
+function openHistory({ client, store }: Migration, name: string): Promise<History> {
+  return History.open({ store, revisions: new RevisionStore(client, store) }, name);
+}
+
+/** A provisioner that already runs may render one first, as soon as it has its upload. Then that one stands. */
+async function storeFirstRevision(
+  migration: Migration,
+  name: string,
+  entry: NewEntry,
+  revision: Revision,
+): Promise<void> {
+  const history = await openHistory(migration, name);
+  if (history.latest) return;
+  await history.append(entry, revision, CLIENT_LIMITS).catch(async (error: unknown) => {
+    if (!(await openHistory(migration, name)).latest) throw error;
+  });
 }
 
 /** Of a deployment that our provisioner already handles, only a record that it owns is known to be RukPak's. */
