@@ -1,4 +1,5 @@
 export { storeContent, type Pin } from './bundle/content-store.js';
+export { resolvedSourceOf } from './bundle/resolved-source.js';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
 export { LABELLING, clientFor, retentionPolicy } from './deployment/pass.js';
 export { History, type NewEntry, type Storage } from './revisions/history.js';

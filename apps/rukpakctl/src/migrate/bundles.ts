@@ -1,13 +1,11 @@
-import { isDeepStrictEqual } from 'node:util';
-
 import { BUNDLE, BUNDLE_DEPLOYMENT, BUNDLE_FINALIZER, TEMPLATE_HASH_LABEL, bundleSpecSchema } from '@rukpak/api';
 import type { Bundle, BundleDeployment, BundleSource } from '@rukpak/api';
 import { isUnpacked, readUpload } from '@rukpak/core';
 import { refOf } from '@rukpak/kube';
 import { waitFor } from '@rukpak/local-cluster';
-import { hasFinalizer, removeFinalizer, type Pin } from '@rukpak/provisioner';
+import { hasFinalizer, removeFinalizer, resolvedSourceOf, type Pin } from '@rukpak/provisioner';
 
-import { resolvedSourceOf, type Lineage } from './lineage.js';
+import type { Lineage } from './lineage.js';
 import { isClaimed, type Migration, type Step } from './plan.js';
 import { saveContent, saveUpload } from './rescue.js';
 
@@ -30,11 +28,6 @@ export function planBundle(migration: Migration, bundle: Bundle): Step[] {
     warn(
       `RukPak recorded no digest for Bundle "${metadata.name}", so its tag will be resolved again; what is installed stays`,
     );
-  if (!isDeepStrictEqual(source, status?.resolvedSource))
-    steps.push({
-      description: `pin the source of Bundle "${metadata.name}"`,
-      run: () => pin(migration, bundle, source),
-    });
   return steps;
 }
 

@@ -1,9 +1,9 @@
 import { BUNDLE, BUNDLE_DEPLOYMENT, HELM_PROVISIONER, TEMPLATE_HASH_LABEL, ownerLabels } from '@rukpak/api';
-import type { Bundle, BundleDeployment, BundleSource } from '@rukpak/api';
+import type { Bundle, BundleDeployment } from '@rukpak/api';
 import { templateHash } from '@rukpak/core';
 import { expect, test } from 'vitest';
 
-import { hasPendingChange, resolvedSourceOf, traceLineage } from './lineage.js';
+import { hasPendingChange, traceLineage } from './lineage.js';
 
 const spec = { provisionerClassName: HELM_PROVISIONER, source: { type: 'upload', upload: {} } };
 const template = { metadata: { labels: { bundleDigest: 'new' } }, spec };
@@ -35,17 +35,4 @@ test.each([
 ])('a change is pending when $when: $pending', ({ active, seen, values, pending }) => {
   const subject = deployment(seen, values);
   expect(hasPendingChange(subject, traceLineage(subject, [active]), { a: 1 })).toBe(pending);
-});
-
-test.each([
-  { imageId: 'example.com/shop@sha256:ab', ref: 'example.com/shop@sha256:ab' },
-  { imageId: 'docker-pullable://example.com/shop@sha256:ab', ref: 'example.com/shop@sha256:ab' },
-  { imageId: 'sha256:ab', ref: 'example.com/shop:v1' },
-])('the image ID $imageId is fetched as $ref, with the pull secret', ({ imageId, ref }) => {
-  const source: BundleSource = { type: 'image', image: { ref: 'example.com/shop:v1', pullSecret: 'login' } };
-  const status = { resolvedSource: { type: 'image', image: { ref: imageId } } };
-  expect(resolvedSourceOf({ ...today, spec: { ...spec, source }, status })?.image).toEqual({
-    ref,
-    pullSecret: 'login',
-  });
 });

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 
 import { HELM_PROVISIONER, TEMPLATE_HASH_LABEL, findCondition } from '@rukpak/api';
-import type { Bundle, BundleDeployment, BundleSource, BundleTemplate } from '@rukpak/api';
+import type { Bundle, BundleDeployment, BundleTemplate } from '@rukpak/api';
 import { bundleName, deploymentOf, templateHash } from '@rukpak/core';
 import { parseMapping } from '@rukpak/format-helm';
 
@@ -60,16 +60,6 @@ export function hasPendingChange(
 export function templateOf({ metadata: { labels = {}, annotations }, spec }: Bundle): BundleTemplate {
   const own = Object.entries(labels).filter(([key]) => !key.startsWith('core.rukpak.io/'));
   return { metadata: { labels: Object.fromEntries(own), annotations }, spec };
-}
-
-/** The source with its tag or branch as RukPak resolved it. Undefined for a source that has neither. */
-export function resolvedSourceOf({ spec: { source }, status }: Bundle): BundleSource | undefined {
-  const { git, image } = status?.resolvedSource ?? {};
-  if (source.git && git?.ref.commit) return { ...source, git: { ...source.git, ref: { commit: git.ref.commit } } };
-  if (!source.image || !image) return undefined;
-  // It is the kubelet's image ID, without the pull secret. A bare `sha256:…` names nothing that a registry serves.
-  const ref = image.ref.includes('@') ? image.ref.replace(/^[a-z-]+:\/\//, '') : source.image.ref;
-  return { ...source, image: { ...source.image, ref } };
 }
 
 function hashOf({ metadata }: Bundle): string {

@@ -6,6 +6,7 @@ import { verdict } from '../conditions.js';
 import { addFinalizer, hasFinalizer, removeFinalizer } from '../finalizers.js';
 import { withFormatContext, withShutdown, type Runtime } from '../runtime.js';
 import type { Pin } from './content-store.js';
+import { resolvedSourceOf } from './resolved-source.js';
 
 /** Most steps end sooner than this, and then saying that they are under way would only cost a write. */
 export const QUIET_MS = 1000;
@@ -48,7 +49,7 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
   if (stored) return { state: 'unpacked', pin: stored };
 
   // A Bundle that RukPak unpacked has no pin, but it does say what its tag or branch meant.
-  const source = bundle.status?.pin?.source ?? bundle.status?.resolvedSource ?? bundle.spec.source;
+  const source = bundle.status?.pin?.source ?? resolvedSourceOf(bundle) ?? bundle.spec.source;
   const reads = (path: string): boolean => format.reads?.(path) ?? true;
   runtime.metrics.fetches.inc({ source: source.type });
   const fetched = await withShutdown(runtime.signal, ({ signal }) =>
@@ -98,8 +99,9 @@ async function finalize({ client, content, status }: Runtime, bundle: Bundle): P
   await removeFinalizer(client, bundle, BUNDLE_FINALIZER);
 }
 
-function pinToKeep({ status }: Bundle): Pin | undefined {
-  return status?.pin ?? (status?.resolvedSource && { source: status.resolvedSource });
+function pinToKeep(bundle: Bundle): Pin | undefined {
+  const source = resolvedSourceOf(bundle);
+  return bundle.status?.pin ?? (source && { source });
 }
 
 function prefixed(prefix: string): (cause: unknown) => never {
