@@ -60,7 +60,7 @@ async function startBehindProxies(env: Environment): Promise<Proxies> {
   const started = PROVISIONER_NAMES.map(async (name) => {
     const proxy = await env.faultProxy(name);
     // The resync period keeps its ten minutes, so a lost event fails the run.
-    await env.start(name, { kubeconfig: proxy.kubeconfig, args: ['--watch-timeout=2s'] });
+    await env.start(name, { kubeconfig: proxy.kubeconfig, args: ['--watch-timeout=6s'] });
     return [name, proxy] as const;
   });
   return Object.fromEntries(await Promise.all(started)) as Proxies;
