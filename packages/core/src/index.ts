@@ -30,11 +30,5 @@ export {
 export { ParsedContent } from './parsed-content.js';
 export { REGISTRY_LAYOUT } from './registry-layout.js';
 export { isStray } from './stray-files.js';
-export {
-  deploymentOf,
-  hasClass,
-  isUnpacked,
-  needsReconcile,
-  parseLabelSelector,
-  type LabelSelector,
-} from './predicates.js';
+export { parseLabelSelector, type LabelSelector } from './label-selector.js';
+export { deploymentOf, hasClass, isUnpacked, needsReconcile } from './predicates.js';

@@ -7,6 +7,10 @@ export interface Login {
   password: string;
 }
 
+/** What to do about an untrusted certificate, for a source that has `auth`. */
+export const AUTH_TRUST_HINT =
+  "add its authority to the provisioner's --bundle-ca-file, or set auth.insecureSkipVerify";
+
 // Nothing here throws `InvalidInput`: the Bundle is right, and its Secret can still be created or fixed.
 
 export async function requireSecret(references: References, name: string): Promise<Record<string, Buffer>> {
@@ -49,6 +53,11 @@ export function loginHint(secret: string | undefined, references: References): s
 /** An http(s) URL without its `user:password@`. Anything else is returned as it is. */
 export function withoutLogin(url: string): string {
   return url.replace(/^(\s*https?:\/\/)[^/?#]*@/i, '$1');
+}
+
+/** A resolved source has lost the login that the spec's URL may hold. This gives the spec's URL where the two agree. */
+export function withSpecLogin(url: string, inSpec: string | undefined): string {
+  return inSpec && withoutLogin(inSpec) === url ? inSpec : url;
 }
 
 /** For messages. A query is left out as well, since signed URLs carry their credentials there. */

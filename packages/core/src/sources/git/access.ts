@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { rootCertificates } from 'node:tls';
 
 import { InvalidInput } from '../../failure.js';
-import { loginFor, loginHint, requireSecret } from '../credentials.js';
+import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credentials.js';
 import { proxyFor } from '../proxy.js';
 import type { SourceContext } from '../source.js';
 import type { GitSource, Remote } from './remote.js';
@@ -56,7 +56,7 @@ async function httpAccess(url: URL, auth: GitSource['auth'], home: string, conte
     secrets: login?.password ? [login.password] : [],
     hints: [
       [/Authentication failed|could not read Username|error: 40[13]/, loginHint(secret, references)],
-      [/certificate/, "add its authority to the provisioner's --bundle-ca-file, or set auth.insecureSkipVerify"],
+      [/certificate/, AUTH_TRUST_HINT],
     ],
   };
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 
 import { bundlePath, quoted } from '../../archive/bundle-path.js';
 import { enforceLimit } from '../../limits.js';
-import { withoutLogin } from '../credentials.js';
+import { withoutLogin, withSpecLogin } from '../credentials.js';
 import type { Fetched, SourceContext } from '../source.js';
 import { prepareAccess } from './access.js';
 import { GitFailure, isolatedGit, repositoryIn, type Git } from './git-process.js';
@@ -16,9 +16,7 @@ const SIZE_CHECK_MS = 200;
 const NEEDS_FULL_FETCH = /shallow|not our ref|unadvertised object/;
 
 export async function fetchGit(source: GitSource, context: SourceContext): Promise<Fetched> {
-  // A resolved source has lost the login that the spec's URL may hold.
-  const written = context.bundle.spec.source.git?.repository;
-  const remote = parseRemote(written && withoutLogin(written) === source.repository ? written : source.repository);
+  const remote = parseRemote(withSpecLogin(source.repository, context.bundle.spec.source.git?.repository));
   const revision = parseRevision(source.ref);
   const directory = bundlePath(source.directory ?? '');
 

@@ -2,6 +2,7 @@ import { fieldAt, isRecord } from '@rukpak/kube';
 
 import { requireSecret, type Login } from '../credentials.js';
 import type { SourceContext } from '../source.js';
+import { parseQuietly } from './quiet-json.js';
 import { normalizeRegistry, type Repository } from './reference.js';
 
 export interface RegistryCredentials {
@@ -62,15 +63,6 @@ export function credentialsFor(secret: PullSecret | undefined, repository: Repos
     registryToken: field('registrytoken') || undefined,
     hint: `check the entry for ${repository.registry} in Secret ${secret.name}`,
   };
-}
-
-/** The parser's own message would quote the text. */
-export function parseQuietly(json: Buffer | undefined): unknown {
-  try {
-    return JSON.parse(json?.toString() ?? '');
-  } catch {
-    return undefined;
-  }
 }
 
 function scopeOf(key: string): string {

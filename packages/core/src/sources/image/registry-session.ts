@@ -4,7 +4,8 @@ import { collect, metered } from '../../archive/byte-stream.js';
 import { basicAuthorization, displayUrl } from '../credentials.js';
 import { isLoopback } from '../proxy.js';
 import { UntrustedCertificate, type WebClient, type WebResponse } from '../web-client.js';
-import { parseQuietly, type RegistryCredentials } from './pull-secret.js';
+import type { RegistryCredentials } from './pull-secret.js';
+import { parseQuietly } from './quiet-json.js';
 import { DOCKER_HUB, type Repository } from './reference.js';
 
 const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
