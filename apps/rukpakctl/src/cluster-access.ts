@@ -4,10 +4,13 @@ import type { Command } from 'commander';
 
 const VERSION_TIMEOUT_MS = 10_000;
 
+export function connectTo({ kubeconfig, context }: ConnectionOptions): KubeClient {
+  return connect({ kubeconfig, context, userAgent: 'rukpakctl' });
+}
+
 /** Runs `use` against the cluster that `--kubeconfig` and `--context` choose, and closes the connection. */
 export async function withCluster<T>(command: Command, use: (client: KubeClient) => Promise<T>): Promise<T> {
-  const { kubeconfig, context } = command.optsWithGlobals<ConnectionOptions>();
-  const client = connect({ kubeconfig, context, userAgent: 'rukpakctl' });
+  const client = connectTo(command.optsWithGlobals<ConnectionOptions>());
   try {
     return await use(client);
   } catch (error) {

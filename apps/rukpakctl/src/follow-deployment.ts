@@ -1,9 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { BUNDLE_DEPLOYMENT, findCondition, isCurrentlyTrue } from '@rukpak/api';
-import type { BundleDeployment, Condition, ConditionType } from '@rukpak/api';
+import { findCondition, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
 import { ApiError, messageOf, type KubeClient } from '@rukpak/kube';
 
+import { judge, summaryOf } from './deployment-state.js';
+import { findDeployment } from './deployments.js';
 import { announce, say, showProgress } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
@@ -20,8 +21,6 @@ export interface FollowOptions {
 
 type Check<Seen, T> = (deployment: Seen) => Promise<T | undefined> | T | undefined;
 
-export type Verdict = { state: 'installed' | 'waiting' | 'failed'; message: string };
-
 export function followFor(timeoutMs: number): FollowOptions {
   return { deadline: Date.now() + timeoutMs, onProgress: showProgress };
 }
@@ -34,7 +33,7 @@ export async function reportInstalled(client: KubeClient, name: string, options:
 }
 
 /** Resolves once the deployment's current spec is installed, and throws with the condition if it fails. */
-export function awaitInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<BundleDeployment> {
+function awaitInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<BundleDeployment> {
   return followDeployment(client, name, options, (deployment) => (isInstalled(deployment) ? deployment : undefined));
 }
 
@@ -85,7 +84,7 @@ async function poll<T>(
 ): Promise<T> {
   let state = { line: '', since: 0, shown: false };
   for (let pause = FIRST_PAUSE_MS; ; pause = Math.min(pause * 1.2, LONGEST_PAUSE_MS)) {
-    const deployment = await client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name }).catch((error: unknown) => {
+    const deployment = await findDeployment(client, name).catch((error: unknown) => {
       if (error instanceof ApiError && error.status < 500) throw error;
       return `the API server is not answering: ${messageOf(error)}`;
     });
@@ -104,39 +103,4 @@ async function poll<T>(
     }
     await delay(Math.min(pause, deadline - Date.now()));
   }
-}
-
-/** The one thing most worth knowing about the deployment now. */
-export function summaryOf(deployment: BundleDeployment): string {
-  const { metadata, spec } = deployment;
-  const [installed, health] = [findCondition(deployment, 'Installed'), findCondition(deployment, 'Healthy')];
-  if (metadata.deletionTimestamp) {
-    if (installed?.reason.startsWith('Uninstall')) return `${installed.reason}: ${installed.message}`;
-    return `Uninstalling: waiting for provisioner ${spec.provisionerClassName}`;
-  }
-  if (spec.suspend) return 'Suspended: no upgrade and no repair';
-  const { state, message } = judge(deployment);
-  return state === 'installed' && health?.status === 'False' ? `${health.reason}: ${health.message}` : message;
-}
-
-/** Goes by conditions of the current generation only: the others describe an earlier spec. */
-export function judge(deployment: BundleDeployment): Verdict {
-  const current = (type: ConditionType): Condition | undefined => {
-    const condition = findCondition(deployment, type);
-    return condition?.observedGeneration === deployment.metadata.generation ? condition : undefined;
-  };
-  const verdict = (state: Verdict['state'], { reason, message }: Condition): Verdict => ({
-    state,
-    message: `${reason}: ${message}`,
-  });
-  const [bundle, installed, progressing] = [current('HasValidBundle'), current('Installed'), current('Progressing')];
-
-  if (bundle?.status === 'False') return verdict('failed', bundle);
-  if (installed && isCurrentlyTrue(deployment, 'Installed')) return verdict('installed', installed);
-  if (deployment.spec.suspend)
-    return { state: 'failed', message: `it is suspended: run "rukpakctl resume ${deployment.metadata.name}"` };
-  if (progressing) return verdict('waiting', progressing);
-  if (installed?.status === 'False') return verdict('failed', installed);
-  if (bundle) return verdict('waiting', bundle);
-  return { state: 'waiting', message: `waiting for provisioner ${deployment.spec.provisionerClassName}` };
 }

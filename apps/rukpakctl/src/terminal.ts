@@ -14,7 +14,7 @@ export function isTerminal(stream: NodeJS.WriteStream): boolean {
 }
 
 export type Style = keyof typeof STYLES;
-const STYLES = { bold: [1, 22], dim: [2, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
+const STYLES = { bold: [1, 22], red: [31, 39], green: [32, 39], yellow: [33, 39], cyan: [36, 39] };
 
 /** `printable` text, coloured on a terminal unless NO_COLOR is set. */
 export function paint(style: Style | undefined, text: string, stream: NodeJS.WriteStream = process.stdout): string {

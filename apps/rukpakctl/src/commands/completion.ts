@@ -1,7 +1,8 @@
 import { BUNDLE_DEPLOYMENT } from '@rukpak/api';
-import { connect, type ConnectionOptions } from '@rukpak/kube';
+import type { ConnectionOptions } from '@rukpak/kube';
 import { Argument, type Command } from 'commander';
 
+import { connectTo } from '../cluster-access.js';
 import { COMPLETE, SCRIPTS } from '../completion/scripts.js';
 import { locate, suggest } from '../completion/suggest.js';
 import { print } from '../output/messages.js';
@@ -33,9 +34,9 @@ export function registerCompletion(program: Command): void {
     });
 }
 
-async function deploymentNames({ kubeconfig, context }: ConnectionOptions): Promise<string[]> {
+async function deploymentNames(options: ConnectionOptions): Promise<string[]> {
   setTimeout(() => process.exit(1), PATIENCE_MS).unref();
-  const client = connect({ kubeconfig, context, userAgent: 'rukpakctl' });
+  const client = connectTo(options);
   const deployments = await client.list(BUNDLE_DEPLOYMENT, { metadataOnly: true }).finally(() => client.close());
   // The server takes only DNS names, so nothing here means anything to a shell.
   return deployments.map(({ metadata }) => metadata.name);

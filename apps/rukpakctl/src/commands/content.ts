@@ -1,13 +1,13 @@
 import { mkdir, readdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve, sep } from 'node:path';
 
-import { BUNDLE, BUNDLE_DEPLOYMENT, findCondition } from '@rukpak/api';
-import type { Bundle, BundleDeployment } from '@rukpak/api';
+import { BUNDLE, findCondition, type Bundle } from '@rukpak/api';
 import { ChunkStore, readArchive, sortedFiles, type Files } from '@rukpak/core';
 import { messageOf, type KubeClient } from '@rukpak/kube';
 import { Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
+import { findDeployment } from '../deployments.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';
 import { outputOption, systemNamespaceOption } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
@@ -67,7 +67,7 @@ async function readContent(client: KubeClient, namespace: string, wanted: string
 async function findBundle(client: KubeClient, name: string): Promise<Bundle> {
   const bundle = await client.get<Bundle>({ ...BUNDLE, name });
   if (bundle) return bundle;
-  const deployment = await client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+  const deployment = await findDeployment(client, name);
   const activeName = deployment?.status?.activeBundle;
   const active = activeName ? await client.get<Bundle>({ ...BUNDLE, name: activeName }) : undefined;
   if (active) return active;

@@ -2,8 +2,8 @@ import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
+import { summaryOf } from '../deployment-state.js';
 import { requireDeployment } from '../deployments.js';
-import { summaryOf } from '../follow-deployment.js';
 import { outputOption } from '../options.js';
 import { listOf, printData, type DataFormat } from '../output/data.js';
 import { describeFormat, describeSource, statusCell } from '../output/descriptions.js';

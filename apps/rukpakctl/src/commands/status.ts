@@ -4,8 +4,9 @@ import { runningEntry } from '@rukpak/provisioner';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
+import { summaryOf } from '../deployment-state.js';
 import { requireDeployment } from '../deployments.js';
-import { awaitHealthy, followFor, summaryOf } from '../follow-deployment.js';
+import { awaitHealthy, followFor } from '../follow-deployment.js';
 import { openInstallation } from '../inspect/installation.js';
 import { healthOf } from '../inspect/object-health.js';
 import { addWaitOptions, outputOption, systemNamespaceOption, type WaitOptions } from '../options.js';

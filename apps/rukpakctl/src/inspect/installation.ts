@@ -22,7 +22,7 @@ export async function openInstallation(
 ): Promise<Installation> {
   const { name } = deployment.metadata;
   const store = new ChunkStore(client, systemNamespace);
-  const history = await History.open({ store, revisions: new RevisionStore(client, store) }, name);
+  const history = await openHistory({ client, store }, name);
   if (!history.latest && deployment.status?.activeBundle && !deployment.metadata.deletionTimestamp) {
     throw new Error(
       `namespace ${systemNamespace} holds no revisions of "${name}": check --system-namespace, or run "rukpakctl migrate" if RukPak installed it`,
@@ -30,6 +30,14 @@ export async function openInstallation(
   }
   const { adopt = false, ignoreDifferences = [] } = deployment.spec;
   return { deployment, history, store, scope: { ...scopeOf(client, name), adopt, ignore: ignoreDifferences } };
+}
+
+/** Reads the ledger afresh on every call. */
+export function openHistory(
+  { client, store }: { client: KubeClient; store: ChunkStore },
+  name: string,
+): Promise<History> {
+  return History.open({ store, revisions: new RevisionStore(client, store) }, name);
 }
 
 /** Its tracker watches nothing until the engine is asked to roll objects out. */

@@ -1,17 +1,9 @@
 import { HELM_PROVISIONER, UNINSTALL_FINALIZER, ownerLabels, type Bundle, type BundleDeployment } from '@rukpak/api';
 import { listRecords, type Release, type ReleaseRecord } from '@rukpak/format-helm';
 import { SECRET, toYaml } from '@rukpak/kube';
-import {
-  History,
-  RevisionStore,
-  addFinalizer,
-  digestOf,
-  hasFinalizer,
-  specDigest,
-  type NewEntry,
-  type Revision,
-} from '@rukpak/provisioner';
+import { addFinalizer, digestOf, hasFinalizer, specDigest, type NewEntry, type Revision } from '@rukpak/provisioner';
 
+import { openHistory } from '../inspect/installation.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';
 import { counted } from '../output/messages.js';
 import { planSuccessor } from './bundles.js';
@@ -77,10 +69,6 @@ export async function planTakeover(
     });
   }
   return steps;
-}
-
-function openHistory({ client, store }: Migration, name: string): Promise<History> {
-  return History.open({ store, revisions: new RevisionStore(client, store) }, name);
 }
 
 /** A provisioner that already runs may render one first, as soon as it has its upload. Then that one stands. */

@@ -4,7 +4,7 @@ import { endProgress } from './messages.js';
 
 export type DataFormat = 'json' | 'yaml';
 
-export function serialize(value: unknown, format: DataFormat): string {
+function serialize(value: unknown, format: DataFormat): string {
   if (format === 'yaml') return toYaml(value);
   // JSON leaves these control characters raw, and a terminal acts on some of them.
   const escaped = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;

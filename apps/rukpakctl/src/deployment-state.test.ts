@@ -1,7 +1,7 @@
 import type { BundleDeployment } from '@rukpak/api';
 import { expect, test } from 'vitest';
 
-import { judge } from './follow-deployment.js';
+import { judge } from './deployment-state.js';
 
 /** At generation 2. Each condition is `<type> <status> <reason> <observedGeneration>`. */
 function deployment(conditions: string[], suspend = false) {
