@@ -4,12 +4,13 @@ import { BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/
 import { findResource, refOf, type KubeObject } from '@rukpak/kube';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
+import { archiveOf } from '../sources/fetch.js';
 import { createRepository, gitBackend, writeFiles } from '../sources/git-server.js';
 import { Servers, behindLogin } from '../sources/loopback-server.js';
 import { MockRegistry, pullSecret } from '../sources/mock-registry.js';
 import { chart, configMapOf } from './helm-fixtures.js';
 import { contentOf, identities, settled, writesOfRukpakctl } from './migration/observations.js';
-import { OldRukPak, archiveOf, rukpakName, type OldDeployment } from './migration/old-rukpak.js';
+import { OldRukPak, rukpakName, type OldDeployment } from './migration/old-rukpak.js';
 import { OLD_SERVERS, oldCrd } from './migration/old-system.js';
 import { configMap, manifestFiles, secret, widget, widgetCrd, withMeta, workload } from './object-fixtures.js';
 import { Scenario } from './scenario.js';

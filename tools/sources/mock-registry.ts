@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 
 import { BASIC, LOGIN } from './loopback-server.js';
 
-export const OCI_LAYER = 'application/vnd.oci.image.layer.v1.tar+gzip';
+const OCI_LAYER = 'application/vnd.oci.image.layer.v1.tar+gzip';
 export const REFRESH_TOKEN = 'refresh-token-value';
 
 export interface Stored {

@@ -7,10 +7,11 @@ import {
   ownerLabels,
 } from '@rukpak/api';
 import type { BundleDeployment, BundleSource, BundleTemplate } from '@rukpak/api';
-import { bundleName, packArchive, templateHash } from '@rukpak/core';
+import { bundleName, templateHash } from '@rukpak/core';
 import { SECRET, describeRef, fieldAt, findResource, refOf, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS, buildKustomization, shippedPath, type ProvisionerName } from '@rukpak/local-cluster';
 
+import { archiveOf } from '../../sources/fetch.js';
 import { chart, writeChart } from '../helm-fixtures.js';
 import { manifestFiles, withMeta } from '../object-fixtures.js';
 import { waitFor, type Environment, type FileContents } from '../support/index.js';
@@ -32,10 +33,6 @@ export interface OldDeployment {
   content?: FileContents;
   /** Names the Bundle as releases before v0.16 did. */
   oldName?: boolean;
-}
-
-export function archiveOf(files: FileContents): Promise<Buffer> {
-  return packArchive(new Map(Object.entries(files).map(([path, text]) => [path, Buffer.from(text)])));
 }
 
 export function templateOf({ name, format, source }: OldDeployment): BundleTemplate {
