@@ -1,5 +1,5 @@
 import { releaseContents, type Release } from '@rukpak/format-helm';
-import { findResource, isRecord, keyOf, parseJson, refOf, stringifyJson, type KubeObject } from '@rukpak/kube';
+import { fieldAt, findResource, isRecord, keyOf, parseJson, refOf, stringifyJson, type KubeObject } from '@rukpak/kube';
 
 import type { Environment } from '../e2e/support/environment.js';
 
@@ -45,7 +45,10 @@ export async function deleteAll(env: Environment, objects: Snapshot): Promise<vo
 export function differences(helms: Snapshot, ours: Snapshot, { deep }: { deep: boolean }): string[] {
   return [...new Set([...helms.keys(), ...ours.keys()])].flatMap((key) => {
     const [expected, actual] = [helms.get(key), ours.get(key)];
-    if (!expected || !actual) return [`${key} exists only under ${expected ? 'Helm' : 'the provisioner'}`];
+    // A Job with a time to live may have deleted itself while the rest of a slow install went on.
+    const expires = fieldAt(expected ?? actual, 'spec', 'ttlSecondsAfterFinished') !== undefined;
+    if (!expected || !actual)
+      return expires ? [] : [`${key} exists only under ${expected ? 'Helm' : 'the provisioner'}`];
     if (!deep) return [];
     const [left, right] = [new Map(leavesOf(expected)), new Map(leavesOf(actual))];
     return [...new Set([...left.keys(), ...right.keys()])]
