@@ -23,6 +23,14 @@ export function deleting(env: Environment, name: string): Operation {
   return { begin: () => env.client.delete({ ...BUNDLE_DEPLOYMENT, name }), expected: { name } };
 }
 
+export function wholeLife(env: Environment, format: ProvisionerName): Lifecycle {
+  return (name) => ({
+    install: deploying(env, { name, format, version: 1 }),
+    upgrade: deploying(env, { name, format, version: 2 }),
+    uninstall: deleting(env, name),
+  });
+}
+
 /**
  * Takes a new deployment through the operations once for each N, and kills the provisioner after the Nth write of
  * every one, until none has that many. Resolves with the number of kills in each operation.
