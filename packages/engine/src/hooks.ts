@@ -45,7 +45,8 @@ function hasPolicy(hook: KubeObject, policy: string): boolean {
   const policies = listed(hook, 'helm.sh/hook-delete-policy');
   // Whatever a hook's policy says, data would go with these.
   if (isKind(hook, CRD) || isKind(hook, NAMESPACE)) return false;
-  return policies.length > 0 ? policies.includes(policy) : policy === 'before-hook-creation';
+  if (policies.length > 0) return policies.includes(policy);
+  return policy === 'before-hook-creation' && hook.kind !== 'PersistentVolumeClaim';
 }
 
 /** False for a test hook, which is never created. */

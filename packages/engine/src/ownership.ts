@@ -34,7 +34,8 @@ export function ownerLabelOf(scope: Scope, live: KubeObject): string | undefined
 export async function holderOf(scope: Scope, live: KubeObject, installed: boolean): Promise<Holder> {
   const label = ownerLabelOf(scope, live);
   if (label === scope.owner) return 'us';
-  if (label && (await scope.ownerExists(label))) return 'another';
+  // All deployments apply as one field manager, so the fields say nothing about what a departed one left.
+  if (label) return (await scope.ownerExists(label)) ? 'another' : 'nobody';
   return installed && ownedFields(live) && !annotationOf(live, SHARED_ANNOTATION) ? 'us' : 'nobody';
 }
 

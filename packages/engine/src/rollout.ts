@@ -25,6 +25,8 @@ export interface RolloutOptions {
   installed: boolean;
   /** The objects of the last good revision. */
   previous?: readonly KubeObject[];
+  /** For a rollback, the objects of the revision that failed. */
+  undoes?: readonly KubeObject[];
 }
 
 /** `unhealthy` has a line for each object that is. */
@@ -32,7 +34,7 @@ export type Rollout = { state: 'applied'; unhealthy: string[] } | Waiting;
 
 /** Makes the cluster match the objects, phase by phase. It writes only where they differ. */
 export async function rollOut(scope: Scope, objects: readonly KubeObject[], options: RolloutOptions): Promise<Rollout> {
-  const previous = new Map(options.previous?.map((object) => [keyOf(refOf(object)), object]));
+  const [previous, undone] = [byKey(options.previous), byKey(options.undoes)];
   const definedHere = new Set(objects.filter((object) => isKind(object, CRD)).map(kindDefinedBy));
   const errors: RolloutError[] = [];
   const waits: Waiting[] = [];
@@ -40,7 +42,11 @@ export async function rollOut(scope: Scope, objects: readonly KubeObject[], opti
 
   const sync = async (object: KubeObject): Promise<void> => {
     const ref = refOf(object);
-    const history = { installed: options.installed, previous: previous.get(keyOf(ref)) };
+    const history = {
+      installed: options.installed,
+      previous: previous.get(keyOf(ref)),
+      undone: undone.get(keyOf(ref)),
+    };
     const result = await syncObject(scope, object, history).catch((error: unknown) => {
       // Discovery learns of a kind a moment after its CRD is established, and no event tells when.
       if (!(error instanceof NoSuchKindError && definedHere.has(groupKindOf(ref)))) throw error;
@@ -54,12 +60,16 @@ export async function rollOut(scope: Scope, objects: readonly KubeObject[], opti
 
   for (const phase of inPhases(objects)) {
     errors.push(...(await forEachObject(phase, refOf, sync)));
-    // A repair does all it can. So does a rollout that a broken webhook obstructs, since a later phase may mend it.
+    // A repair or rollback does all it can. So does a rollout that a broken webhook obstructs: a later phase may mend it.
     const obstructed = waits.length > 0 || errors.some(({ reason }) => reason !== 'webhook');
-    if (obstructed && !options.installed) break;
+    if (obstructed && !options.installed && !options.undoes) break;
   }
   if (errors.length > 0) throw combine(errors);
   return waits.length > 0 ? allOf(waits) : { state: 'applied', unhealthy: unhealthy.sort() };
+}
+
+function byKey(objects: readonly KubeObject[] = []): Map<string, KubeObject> {
+  return new Map(objects.map((object) => [keyOf(refOf(object)), object]));
 }
 
 /** Judges health without touching anything. */

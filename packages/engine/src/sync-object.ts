@@ -26,6 +26,8 @@ export interface History {
   installed: boolean;
   /** What the last good revision had for this object. */
   previous?: KubeObject;
+  /** What the revision had that is being rolled back. */
+  undone?: KubeObject;
 }
 
 /** `observation` is absent for a Job that has finished and expired. */
@@ -64,7 +66,15 @@ interface Step {
 async function syncAbsent(step: Step): Promise<Synced> {
   const { scope, manifest, history, interest } = step;
   if (hasExpired(manifest, history, interest.last)) return { state: 'synced' };
+  if (history.installed && isFighting(interest)) {
+    throw new RolloutError(
+      'passing',
+      `${describeRef(refOf(manifest))} keeps being deleted, so its repair is slowed down: stop whatever deletes it, ` +
+        'such as an owner reference in its manifest to an object that is gone',
+    );
+  }
   const created = await createObject(scope, marked(scope, manifest, { owned: true }));
+  if (history.installed) interest.repairs?.push(Date.now());
   scope.onWrite(refOf(manifest), 'created');
   return intact(step, created);
 }
@@ -85,14 +95,20 @@ async function syncExisting(step: Step, live: KubeObject): Promise<Synced | unde
     adopted: isKind(ref, NAMESPACE) && (decision === 'adopt' || annotationOf(live, ADOPTED_ANNOTATION) !== undefined),
   });
   const current = annotationOf(live, HASH_ANNOTATION) === manifestHash(manifest) && sameOwner(scope, wanted, live);
-  const ignored = ignoredPaths(scope.ignore, manifest, current ? undefined : history.previous);
+  const ignored = ignoredPaths(scope.ignore, manifest, current ? undefined : (history.undone ?? history.previous));
   if (current && ignored.length === 0 && isIntact(wanted, live)) return intact(step, live);
 
   const leftAlone = [...ignored, ...(await autoscaledPaths(scope.tracker.client, manifest))];
   const object = withLiveValues(wanted, live, leftAlone);
   interest.sensitive = leftAlone.length > 0;
   if (current && interest.sensitive && isIntact(object, live, { byValue: true })) return intact(step, live);
-  if (history.installed) refuseToFight(interest, live);
+  if (history.installed && isFighting(interest)) {
+    throw new RolloutError(
+      'passing',
+      `${describeRef(ref)} keeps being changed by "${latestOtherManager(live) ?? 'another manager'}", so its repair ` +
+        'is slowed down: stop that manager, or list the field in spec.ignoreDifferences',
+    );
+  }
 
   const inherited = decision === 'adopt' || needsTakeOver(live);
   const updated = await updateObject(
@@ -146,12 +162,7 @@ function hasExpired(manifest: KubeObject, { installed, previous }: History, last
   return installed || (previous !== undefined && manifestHash(previous) === manifestHash(manifest));
 }
 
-function refuseToFight(interest: Interest, live: KubeObject): void {
+function isFighting(interest: Interest): boolean {
   interest.repairs = (interest.repairs ?? []).filter((time) => time > Date.now() - FIGHT.withinMs);
-  if (interest.repairs.length < FIGHT.repairs) return;
-  throw new RolloutError(
-    'passing',
-    `${describeRef(refOf(live))} keeps being changed by "${latestOtherManager(live) ?? 'another manager'}", so its repair ` +
-      'is slowed down: stop that manager, or list the field in spec.ignoreDifferences',
-  );
+  return interest.repairs.length >= FIGHT.repairs;
 }

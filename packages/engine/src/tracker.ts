@@ -43,7 +43,7 @@ export interface Interest {
   sensitive?: boolean;
   /** The object as it was deleted. A Job that expires at once shows its outcome nowhere else. */
   last?: Observation;
-  /** When we undid other people's edits lately. */
+  /** When we undid other people's edits or deletions lately. */
   repairs?: number[];
 }
 

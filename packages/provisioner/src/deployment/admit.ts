@@ -1,6 +1,6 @@
 import { FORMAT_NAMES, findCondition, type Bundle } from '@rukpak/api';
 import { InvalidInput, isUnpacked, type Rendering } from '@rukpak/core';
-import { isLifecycleHook, preflight, prepare, redact, summarize, RolloutError } from '@rukpak/engine';
+import { hooksFor, isLifecycleHook, preflight, prepare, redact, summarize, RolloutError } from '@rukpak/engine';
 import { keyOf, messageOf, refOf } from '@rukpak/kube';
 
 import {
@@ -109,21 +109,24 @@ async function storeRevision(
   const inventory = await history.inventory();
   // A bare first install finds an unowned object by trying to create it, which saves a read for every object.
   const thorough = history.latest !== undefined || scope.adopt || hooks.length > 0 || spec.serviceAccount !== undefined;
-  const checked = await preflight(scope, objects, { inventory: new Set(inventory.map(keyOf)), thorough }).catch(
-    (error: unknown) => {
-      throw new RolloutError('passing', redact(messageOf(error), objects));
-    },
-  );
+  const running = runningEntry(history.ledger);
+  const operation = running || rendering.continues ? 'upgrade' : 'install';
+  const due = [...objects, ...hooksFor(hooks, `pre-${operation}`), ...hooksFor(hooks, `post-${operation}`)];
+  const checked = await preflight(scope, [...new Set(due)], {
+    inventory: new Set(inventory.map(keyOf)),
+    thorough,
+  }).catch((error: unknown) => {
+    throw new RolloutError('passing', redact(messageOf(error), objects));
+  });
 
   const superseded = (rendering.supersedes ?? []).map((ref) => ({ ...ref, unlabelled: true }));
   const leftovers = without([...inventory, ...superseded], [...objects, ...hooks].map(refOf));
-  const running = runningEntry(history.ledger);
   const fallback = running && !running.onProbation ? running : lastGoodEntry(history.ledger);
   const id = crypto.randomUUID();
   await history.append(
     {
       ...identity,
-      operation: running || rendering.continues ? 'upgrade' : 'install',
+      operation,
       state: 'applying',
       generation: metadata.generation ?? 0,
       inputs: { template: spec.template, config: spec.config },

@@ -1,6 +1,7 @@
 import {
   HookFailure,
   RolloutError,
+  assessHealth,
   redact,
   removeObjects,
   rollOut,
@@ -24,7 +25,8 @@ const CONFIRM_FAILURE_MS = 2000;
 export type Convergence = { retryInMs?: number } & (
   | { state: 'empty' }
   | { state: 'installed'; unhealthy: string[]; pruning?: string }
-  | { state: 'waiting'; waitingFor: string }
+  /** `unhealthy` speaks of the revision that runs meanwhile. */
+  | { state: 'waiting'; waitingFor: string; unhealthy?: string[] }
   /** For good, with nothing to go back to. */
   | { state: 'failed'; failure: string }
   | { state: 'error'; error: Error }
@@ -80,7 +82,11 @@ async function advance(pass: Pass, entry: Entry, revision: Revision, { objects }
     }
     return converge(pass);
   }
-  if (wait && remainingMs > 0) return { ...wait, retryInMs: Math.min(wait.retryInMs, remainingMs) };
+  if (wait && remainingMs > 0) {
+    const running = await history.revisionOf(runningEntry(history.ledger));
+    const unhealthy = running && (await assessHealth(pass.scope, running.objects));
+    return { ...wait, retryInMs: Math.min(wait.retryInMs, remainingMs), unhealthy };
+  }
   if (wait) await fail(`${notHealthyInTime(pass)}: still waiting for ${wait.waitingFor}`);
   return converge(pass);
 }
@@ -100,7 +106,8 @@ async function maintain(pass: Pass, entry: Entry, revision: Revision, desired: D
     return converge(pass);
   }
 
-  const pruning = entry.pruned ? undefined : await prune(pass, revision.leftovers);
+  // What a rollback could bring back only empty, such as a database's custom resource, outlasts the probation.
+  const pruning = entry.pruned || Number.isFinite(remainingMs) ? undefined : await prune(pass, revision.leftovers);
   const retries = [
     remainingMs,
     desired.refreshInMs,

@@ -1,4 +1,10 @@
-import { BUNDLE_DEPLOYMENT, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
+import {
+  BUNDLE_DEPLOYMENT,
+  findCondition,
+  isCurrentlyTrue,
+  type BundleDeployment,
+  type ConditionType,
+} from '@rukpak/api';
 import { RolloutError } from '@rukpak/engine';
 import { Informer } from '@rukpak/kube';
 
@@ -82,6 +88,9 @@ function namesOf(deployment: BundleDeployment | undefined): string[] {
 function shortcoming(dependency: BundleDeployment | undefined): string | undefined {
   if (!dependency) return 'does not exist';
   if (dependency.metadata.deletionTimestamp) return 'is being deleted';
-  if (!isCurrentlyTrue(dependency, 'Installed')) return 'is not Installed';
-  return isCurrentlyTrue(dependency, 'Healthy') ? undefined : 'is not Healthy';
+  // Suspending makes a new generation that is not going to be installed, so what runs has to do.
+  const holds = (type: ConditionType): boolean =>
+    dependency.spec.suspend ? findCondition(dependency, type)?.status === 'True' : isCurrentlyTrue(dependency, type);
+  if (!holds('Installed')) return 'is not Installed';
+  return holds('Healthy') ? undefined : 'is not Healthy';
 }

@@ -1,7 +1,7 @@
 import { HookFailure, ensureNamespace, rollOut, runHooks, type Waiting } from '@rukpak/engine';
 import type { KubeObject } from '@rukpak/kube';
 
-import { runningEntry, type Entry, type Revision } from '../revisions/model.js';
+import { failedEntry, runningEntry, type Entry, type Revision } from '../revisions/model.js';
 import type { Pass } from './pass.js';
 
 /** Takes the newest revision as far towards installed as it goes without waiting. Undefined once it is there. */
@@ -17,7 +17,12 @@ export async function install(
   const before = await hooks(pass, 'pre', entry, revision);
   if (before) return before;
   const previous = await history.revisionOf(runningEntry(history.ledger));
-  const rollout = await rollOut(scope, objects, { installed: false, previous: previous?.objects });
+  const undone = await history.revisionOf(failedEntry(history.ledger));
+  const rollout = await rollOut(scope, objects, {
+    installed: false,
+    previous: previous?.objects,
+    undoes: undone?.objects,
+  });
   if (rollout.state === 'waiting') return rollout;
   const after = await hooks(pass, 'post', entry, revision);
   if (after) return after;

@@ -1,3 +1,4 @@
+import { OWNER_NAME_LABEL } from '@rukpak/api';
 import { HookFailure, hooksFor, redact, removeObjects, runHooks, type Waiting } from '@rukpak/engine';
 import { NAMESPACE, hasStatus, messageOf, refOf } from '@rukpak/kube';
 
@@ -7,11 +8,12 @@ import { announceKept, retentionPolicy, type Pass } from './pass.js';
 
 /** Removes the objects, then what is stored, then the Bundles. Undefined once the finalizer may go. */
 export async function uninstall(pass: Pass): Promise<Waiting | undefined> {
-  const { runtime, deployment, scope } = pass;
+  const { runtime, deployment, history, scope } = pass;
   const orphaned = await wasOrphaned(runtime, deployment);
-  if (!orphaned && deployment.spec.deletionPolicy !== 'Orphan') {
+  if (!orphaned && deployment.spec.deletionPolicy !== 'Orphan' && !history.ledger.uninstalled) {
     const wait = await removeInstallation(pass);
     if (wait) return wait;
+    if (history.latest) await history.change({ uninstalled: true });
   }
   await runtime.revisions.deleteAll(scope.owner);
   // The garbage collector would do it too, but only at its own pace.
@@ -21,6 +23,13 @@ export async function uninstall(pass: Pass): Promise<Waiting | undefined> {
 
 async function removeInstallation(pass: Pass): Promise<Waiting | undefined> {
   const { runtime, deployment, history, scope } = pass;
+  const newest = await history.newestStored();
+  if (history.latest && !newest) {
+    throw new Error(
+      'the Secrets of its revisions are lost, so its objects are unknown: set spec.deletionPolicy: Orphan, and delete ' +
+        `those labelled ${OWNER_NAME_LABEL}=${scope.owner} yourself`,
+    );
+  }
   const policy = retentionPolicy(deployment, runtime.store.namespace);
   const running = await history.revisionOf(runningEntry(history.ledger));
   const hooks = running?.hooks ?? [];
@@ -37,7 +46,7 @@ async function removeInstallation(pass: Pass): Promise<Waiting | undefined> {
   const lastRemoval = await removeObjects(scope, lastHooks, policy);
   if (lastRemoval.state === 'waiting') return lastRemoval;
 
-  const namespace = (await history.newestStored())?.revision.namespace;
+  const namespace = newest?.revision.namespace;
   if (namespace) await runtime.format.forget?.({ name: scope.owner, namespace, cluster: scope.client });
   await announceKept(pass, [...removal.kept, ...lastRemoval.kept]);
   return undefined;

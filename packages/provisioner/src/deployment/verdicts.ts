@@ -8,6 +8,9 @@ import { failedEntry, runningEntry, type Ledger } from '../revisions/model.js';
 import type { Admission } from './admit.js';
 import type { Convergence } from './converge.js';
 
+const LOST_REVISION =
+  "The installed revision's Secret is lost, so nothing is watched or repaired until the spec can be rendered again";
+
 export interface Facts {
   deployment: BundleDeployment;
   ledger: Ledger;
@@ -21,8 +24,12 @@ export function judge(facts: Facts): Verdicts {
   const Progressing = progressVerdict(facts);
   const Installed = installVerdict(facts, HasValidBundle, Progressing);
   const standing = Installed ?? findCondition(facts.deployment, 'Installed');
-  const unhealthy = facts.convergence.state === 'installed' ? facts.convergence.unhealthy : undefined;
-  return { HasValidBundle, Installed, Healthy: healthVerdict(standing, unhealthy), Progressing };
+  const { convergence, ledger } = facts;
+  const isLost = convergence.state === 'empty' && runningEntry(ledger) !== undefined;
+  const Healthy = isLost
+    ? verdict('Unknown', 'ReconcileFailed', LOST_REVISION)
+    : healthVerdict(standing, 'unhealthy' in convergence ? convergence.unhealthy : undefined);
+  return { HasValidBundle, Installed, Healthy, Progressing };
 }
 
 /** Healthy speaks of the generation that Installed does, so that waiting for either is right after an upgrade. */

@@ -3,6 +3,7 @@ import type { ChunkStore, Limits } from '@rukpak/core';
 import type { Removable } from '@rukpak/engine';
 
 import {
+  failedEntry,
   inventoryOf,
   lastGoodEntry,
   nextNumber,
@@ -89,7 +90,8 @@ export class History {
   async tidy(): Promise<void> {
     const { revisions, store } = this.#storage;
     const { entries } = this.#ledger;
-    const needed = [this.latest, runningEntry(this.#ledger), lastGoodEntry(this.#ledger)];
+    const beingUndone = this.latest?.state === 'applying' ? failedEntry(this.#ledger) : undefined;
+    const needed = [this.latest, runningEntry(this.#ledger), lastGoodEntry(this.#ledger), beingUndone];
     const retired = entries.filter((entry) => entry.storedBytes && !needed.includes(entry));
     const dropped = entries.slice(0, -HISTORY_LENGTH).filter((entry) => !needed.includes(entry));
     if (retired.length + dropped.length === 0) return;

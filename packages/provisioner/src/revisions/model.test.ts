@@ -24,6 +24,7 @@ test('what is pruned is what the next revision lacks, whatever its version', () 
 test.each([
   [{ state: 'applying' }, ['dropped', 'hook', 'new']],
   [{ state: 'failed' }, ['dropped', 'hook', 'new']],
+  [{ state: 'failed', pruned: true }, ['hook', 'new']],
   [{ state: 'installed' }, ['adopted', 'dropped', 'hook', 'new', 'superseded']],
   [{ state: 'installed', pruned: true }, ['adopted', 'hook', 'new']],
 ])('under %o the inventory is %j', (entry, want) => {

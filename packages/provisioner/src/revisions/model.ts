@@ -61,6 +61,8 @@ export interface Ledger {
   /** The format's own, such as certificates. */
   supplement?: unknown;
   uninstallHooks?: HookProgress;
+  /** The objects have been removed, so revisions that are missing now were not lost. */
+  uninstalled?: boolean;
 }
 
 export function runningEntry({ entries }: Ledger): Entry | undefined {
@@ -91,7 +93,7 @@ export function inventoryOf(entry: Entry, revision: Revision): Removable[] {
     ...revision.spared,
     ...(entry.pruned ? [] : revision.leftovers),
   ];
-  if (entry.state === 'installed' || (entry.state === 'failed' && entry.pruned)) return distinct(refs);
+  if (entry.state === 'installed') return distinct(refs);
   const inherited = new Set(revision.inherited);
   return distinct(refs).filter((ref) => !ref.unlabelled && !inherited.has(keyOf(ref)));
 }
