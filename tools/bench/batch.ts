@@ -1,10 +1,10 @@
 import { BUNDLE, BUNDLE_DEPLOYMENT, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
 import type { BundleDeploymentSpec, BundleSource } from '@rukpak/api';
-import { packArchive } from '@rukpak/core';
 import { CONFIG_MAP, NAMESPACE, toYaml, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 import pLimit from 'p-limit';
 
+import { archiveOf } from '../sources/files.js';
 import type { DevCluster } from './dev-cluster.js';
 import { startTally, timeUntil } from './watching.js';
 
@@ -42,8 +42,7 @@ export async function createNamespace({ client }: DevCluster, name: string): Pro
 
 /** Packs now, so that no timed request waits for it. */
 export async function serveFiles({ archives }: DevCluster, files: Record<string, string>): Promise<BundleSource> {
-  const entries = Object.entries(files).map(([path, text]) => [path, Buffer.from(text)] as const);
-  return archives.serve(await packArchive(new Map(entries)));
+  return archives.serve(await archiveOf(files));
 }
 
 /** Plain deployments, each with an archive of its own, whose ConfigMaps go to the namespace of the batch's name. */

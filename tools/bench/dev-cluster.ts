@@ -7,6 +7,7 @@ import { outputOf, startDaemon, waitFor, type ProvisionerName } from '@rukpak/lo
 
 import { startArchiveServer, type ArchiveServer } from '../e2e/support/archive-server.js';
 import { builtApp } from '../e2e/support/build-apps.js';
+import { clientVariables } from '../e2e/support/environment.js';
 
 /** A running `rukpakctl dev`, known only by what it writes to its directory. */
 export interface DevCluster {
@@ -35,11 +36,7 @@ export async function startDevCluster({ audit }: { audit: boolean }): Promise<De
   const kubeconfig = join(dir, 'kubeconfig');
   const client = connect({ kubeconfig, userAgent: 'rukpak-bench' });
   const archives = await startArchiveServer();
-  const env = {
-    KUBECONFIG: kubeconfig,
-    KUBECACHEDIR: join(dir, 'cache', 'kubectl'),
-    ...Object.fromEntries(['CACHE', 'CONFIG', 'DATA'].map((home) => [`HELM_${home}_HOME`, join(dir, 'cache', 'helm')])),
-  };
+  const env = clientVariables(dir, kubeconfig);
   const pid: DevCluster['pid'] = async (name) => Number(await readFile(join(dir, `${name}.pid`), 'utf8'));
   const logged = async (name: ProvisionerName, message: string): Promise<string[]> =>
     (await readFile(join(dir, `${name}.log`), 'utf8'))

@@ -18,7 +18,7 @@ export interface Finding {
 export interface Row {
   name: string;
   target: string;
-  /** Rows that follow each other with the same value share one cluster. Only `fleet` has an audit log. */
+  /** Rows with the same value share one cluster. Only `fleet` has an audit log. */
   cluster: 'throughput' | 'charts' | 'fleet';
   measure(cluster: DevCluster, settings: Settings): Promise<Finding>;
 }

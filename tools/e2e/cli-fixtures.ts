@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { CommandOptions } from '@rukpak/local-cluster';
 import { expect } from 'vitest';
 
-import { writeFiles } from '../sources/git-server.js';
+import { writeFiles } from '../sources/files.js';
 import type { Environment, FileContents } from './support/index.js';
 
 /** Makes the program take its three streams for a terminal. */

@@ -13,8 +13,7 @@ import { SECRET, issueCertificate, type KeyPair, type Secret } from '@rukpak/kub
 import { PROVISIONER_IDS, PROVISIONER_NAMES, type ProvisionerName } from '@rukpak/local-cluster';
 import { beforeAll, describe, expect, test } from 'vitest';
 
-import { archiveOf } from '../sources/fetch.js';
-import { writeFiles } from '../sources/git-server.js';
+import { archiveOf, writeFiles } from '../sources/files.js';
 import { testCertificate } from '../sources/loopback-server.js';
 import { installedText, sampleBundle } from '../sources/sample-bundles.js';
 import { useCluster, waitFor } from './support/index.js';

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { BundleDeploymentSpec } from '@rukpak/api';
 import { CONFIG_MAP, toYaml, type ConfigMap, type ObjectRef } from '@rukpak/kube';
 
-import { writeFiles } from '../sources/git-server.js';
+import { writeFiles } from '../sources/files.js';
 import type { Environment, FileContents } from './support/index.js';
 
 /** A chart named hello-world. Keys of `templates` are file names without their extension. */

@@ -6,7 +6,7 @@ import { fieldAt, isKind, recordsAt, refOf, toYaml, type KubeObject } from '@ruk
 import { buildKustomization, PROVISIONER_IDS, PROVISIONER_NAMES, runCommand, shippedPath } from '@rukpak/local-cluster';
 import { describe, expect, test } from 'vitest';
 
-import { writeFiles } from '../sources/git-server.js';
+import { writeFiles } from '../sources/files.js';
 import { codeBlocks, manualPages, yamlExamples } from './manual-examples.js';
 import { configMap, namespaceNamed } from './object-fixtures.js';
 import { operatorBundle } from './registry-fixtures.js';

@@ -4,8 +4,8 @@ import { BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/
 import { findResource, refOf, type KubeObject } from '@rukpak/kube';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 
-import { archiveOf } from '../sources/fetch.js';
-import { createRepository, gitBackend, writeFiles } from '../sources/git-server.js';
+import { archiveOf, writeFiles } from '../sources/files.js';
+import { createRepository, gitBackend } from '../sources/git-server.js';
 import { Servers, behindLogin } from '../sources/loopback-server.js';
 import { MockRegistry, pullSecret } from '../sources/mock-registry.js';
 import { chart, configMapOf } from './helm-fixtures.js';

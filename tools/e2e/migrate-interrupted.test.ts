@@ -4,8 +4,7 @@ import { SYSTEM_NAMESPACE } from '@rukpak/api';
 import { refOf } from '@rukpak/kube';
 import { expect, test } from 'vitest';
 
-import { archiveOf } from '../sources/fetch.js';
-import { writeFiles } from '../sources/git-server.js';
+import { archiveOf, writeFiles } from '../sources/files.js';
 import { contentOf, identities, managersOf, settled } from './migration/observations.js';
 import { OldRukPak, rukpakName, type OldDeployment } from './migration/old-rukpak.js';
 import { OLD_SERVERS, OLD_WEBHOOKS } from './migration/old-system.js';

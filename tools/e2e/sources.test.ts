@@ -9,8 +9,9 @@ import { PROVISIONER_NAMES, type ProvisionerName } from '@rukpak/local-cluster';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { startCraneRegistry, type CraneRegistry } from '../sources/crane-registry.js';
-import { archiveOf, type Texts } from '../sources/fetch.js';
-import { createRepository, gitBackend, writeFiles } from '../sources/git-server.js';
+import { archiveOf, writeFiles } from '../sources/files.js';
+import { type Texts } from '../sources/fetch.js';
+import { createRepository, gitBackend } from '../sources/git-server.js';
 import { BASIC, LOGIN, Servers, behindLogin, cutOff, forwardTo, testCertificate } from '../sources/loopback-server.js';
 import { MockRegistry, behindTokens, pullSecret } from '../sources/mock-registry.js';
 import { installedText, sampleBundle } from '../sources/sample-bundles.js';

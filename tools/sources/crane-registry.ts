@@ -3,7 +3,8 @@ import { join } from 'node:path';
 
 import { LOOPBACK, ensureTestTools, freePort, outputOf, startDaemon } from '@rukpak/local-cluster';
 
-import { archiveOf, type Texts } from './fetch.js';
+import { archiveOf } from './files.js';
+import { type Texts } from './fetch.js';
 import type { Servers } from './loopback-server.js';
 
 export interface CraneRegistry {

@@ -3,6 +3,8 @@ import { DEFAULT_LIMITS, InvalidInput, fetchSource, packArchive } from '@rukpak/
 import type { ChunkStore, Limits, NetworkOptions } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
+import { asFiles } from './files.js';
+
 export type Texts = Record<string, string>;
 
 export interface FetchOptions {
@@ -47,12 +49,4 @@ export function failure(source: BundleSource, options?: FetchOptions): Promise<s
     () => 'it succeeded',
     (error: unknown) => `${error instanceof InvalidInput ? 'permanent' : 'retried'}: ${messageOf(error)}`,
   );
-}
-
-export function archiveOf(texts: Record<string, string | Buffer>): Promise<Buffer> {
-  return packArchive(asFiles(texts));
-}
-
-function asFiles(texts: Record<string, string | Buffer>): Map<string, Buffer> {
-  return new Map(Object.entries(texts).map(([path, text]) => [path, Buffer.from(text)]));
 }

@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 
 import { outputOf } from '@rukpak/local-cluster';
+
+import { writeFiles } from './files.js';
 
 const GIT_ENV = { GIT_CONFIG_GLOBAL: '/dev/null', GIT_CONFIG_NOSYSTEM: '1' };
 
@@ -12,15 +14,6 @@ export interface Repository {
   git(...args: string[]): Promise<string>;
   /** Writes the files, commits the whole directory and gives the hash. */
   commit(files: Record<string, string | Buffer>): Promise<string>;
-}
-
-export async function writeFiles(directory: string, files: Record<string, string | Buffer>): Promise<string> {
-  await mkdir(directory, { recursive: true });
-  for (const [path, content] of Object.entries(files)) {
-    await mkdir(dirname(join(directory, path)), { recursive: true });
-    await writeFile(join(directory, path), content);
-  }
-  return directory;
 }
 
 export async function createRepository(directory: string): Promise<Repository> {

@@ -8,7 +8,8 @@ import { ensureTestTools, outputOf } from '@rukpak/local-cluster';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 
 import { failure, fetched } from './fetch.js';
-import { createRepository, gitBackend, writeFiles, type Repository } from './git-server.js';
+import { writeFiles } from './files.js';
+import { createRepository, gitBackend, type Repository } from './git-server.js';
 import { BASIC, LOGIN, NAMED_HOST, Servers, behindLogin, redirect, testCertificate } from './loopback-server.js';
 import { startSshServer, type SshServer } from './ssh-server.js';
 

@@ -3,7 +3,8 @@ import { gzipSync } from 'node:zlib';
 
 import { afterEach, expect, test, vi } from 'vitest';
 
-import { archiveOf, failure, fetched } from './fetch.js';
+import { archiveOf } from './files.js';
+import { failure, fetched } from './fetch.js';
 import { LOGIN, NAMED_HOST, Servers, behindLogin, cutOff, redirect, testCertificate } from './loopback-server.js';
 
 const FILES = { 'manifests/a.yaml': 'a' };

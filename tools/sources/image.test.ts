@@ -3,7 +3,8 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 
-import { archiveOf, failure, fetched } from './fetch.js';
+import { archiveOf } from './files.js';
+import { failure, fetched } from './fetch.js';
 import {
   BASIC,
   LOGIN,

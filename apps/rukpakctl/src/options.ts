@@ -74,7 +74,7 @@ export function parseCount(text: string): number {
   throw new InvalidArgumentError('Give a whole number from 1 up.');
 }
 
-function parseTimeout(text: string): number {
+export function parseTimeout(text: string): number {
   try {
     return parseDuration(text);
   } catch (error) {

@@ -124,6 +124,11 @@ export function outcomeOf(object: KubeObject): 'succeeded' | 'failed' | undefine
   return undefined;
 }
 
+/** A Job that is deleted some time after it has ended, so that its absence is normal. */
+export function deletesItself(manifest: KubeObject): boolean {
+  return groupKindOf(manifest) === 'Job.batch' && fieldAt(manifest, 'spec', 'ttlSecondsAfterFinished') != null;
+}
+
 /** RukPak's line in the Healthy condition. */
 export function describeAilment(ref: ObjectRef, { state, detail }: Ailment): string {
   const { apiVersion, kind } = ref;

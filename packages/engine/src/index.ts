@@ -1,12 +1,11 @@
 export { updateObject } from './apply.js';
 export { checkCrdUpgrade } from './crd-safety.js';
 export { RolloutError, forEachObject, summarize } from './errors.js';
-export { describeAilment, diagnose, type Ailment } from './health.js';
+export { deletesItself, diagnose, type Ailment } from './health.js';
 export { HookFailure, hooksFor, isLifecycleHook, runHooks, type HookEvent } from './hooks.js';
 export { autoscaledPaths, ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
-export { takeOverFields, takeOverManagers } from './managed-fields.js';
+export { takeOverManagers } from './managed-fields.js';
 export {
-  ADOPTED_ANNOTATION,
   FIELD_MANAGER,
   HASH_ANNOTATION,
   SHARED_ANNOTATION,

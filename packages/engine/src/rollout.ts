@@ -3,7 +3,6 @@ import {
   NAMESPACE,
   NoSuchKindError,
   describeRef,
-  fieldAt,
   groupKindOf,
   hasStatus,
   isKind,
@@ -13,7 +12,7 @@ import {
 } from '@rukpak/kube';
 
 import { combine, explain, forEachObject, summarize, type RolloutError } from './errors.js';
-import { describeAilment, type Ailment } from './health.js';
+import { deletesItself, describeAilment, type Ailment } from './health.js';
 import { FIELD_MANAGER, manifestHash } from './marks.js';
 import { inPhases } from './phases.js';
 import { waiting, type Scope, type Waiting } from './scope.js';
@@ -80,8 +79,9 @@ export async function assessHealth(scope: Scope, objects: readonly KubeObject[])
     const { seen } = await scope.tracker.look(scope.owner, ref);
     const live = seen ? undefined : await scope.client.get(ref);
     const observation = seen ?? (live && scope.tracker.remember(live));
-    const expires = fieldAt(object, 'spec', 'ttlSecondsAfterFinished') != null;
-    const absent: Ailment | undefined = expires ? undefined : { state: 'NotFound', detail: 'it does not exist' };
+    const absent: Ailment | undefined = deletesItself(object)
+      ? undefined
+      : { state: 'NotFound', detail: 'it does not exist' };
     const ailment = observation ? observation.ailment : absent;
     if (ailment) unhealthy.push(describeAilment(ref, ailment));
   });

@@ -1,8 +1,9 @@
-import { NAMESPACE, describeRef, fieldAt, hasStatus, isKind, refOf, type KubeObject } from '@rukpak/kube';
+import { NAMESPACE, describeRef, hasStatus, isKind, refOf, type KubeObject } from '@rukpak/kube';
 
 import { createObject, updateObject } from './apply.js';
 import { isIntact } from './drift.js';
 import { RolloutError } from './errors.js';
+import { deletesItself } from './health.js';
 import { autoscaledPaths, ignoredPaths, withLiveValues } from './ignored-fields.js';
 import { latestOtherManager, needsTakeOver, takeOverFields } from './managed-fields.js';
 import {
@@ -157,7 +158,7 @@ function isShared(manifest: KubeObject): boolean {
 
 /** A Job that deletes itself has done its work when it is gone, unless we saw it go unfinished. */
 function hasExpired(manifest: KubeObject, { installed, previous }: History, last?: Observation): boolean {
-  if (manifest.kind !== 'Job' || fieldAt(manifest, 'spec', 'ttlSecondsAfterFinished') == null) return false;
+  if (!deletesItself(manifest)) return false;
   if (last?.hash === manifestHash(manifest)) return last.outcome !== undefined;
   return installed || (previous !== undefined && manifestHash(previous) === manifestHash(manifest));
 }

@@ -1,5 +1,5 @@
 import { NoSuchKindError } from './errors.js';
-import { groupKindOf, groupOf, type Kind } from './objects.js';
+import { groupKindOf, groupOf, refOf, type Kind, type KubeObject, type ObjectRef } from './objects.js';
 import type { Transport } from './transport.js';
 
 const AGGREGATED = 'application/json;g=apidiscovery.k8s.io;v=v2;as=APIGroupDiscoveryList';
@@ -97,4 +97,12 @@ export function requireResource(served: Served, kind: Kind): Resource {
   if (broken) throw new Error(`the API ${broken} does not answer: check its APIService`);
   const servedAs = (served.kinds.get(groupKindOf(kind)) ?? []).map(({ apiVersion }) => apiVersion);
   throw new NoSuchKindError(kind, servedAs);
+}
+
+/** Where an old manifest's object is, under a version that is served today. A kind that is not served has no objects. */
+export function locate(served: Served, { kind, apiVersion, metadata }: KubeObject, fallback: string): ObjectRef[] {
+  const resource = served.kinds.get(groupKindOf({ apiVersion, kind }))?.[0];
+  if (!resource || !metadata.name) return [];
+  const namespace = resource.namespaced ? metadata.namespace || fallback : undefined;
+  return [refOf({ apiVersion: resource.apiVersion, kind, metadata: { name: metadata.name, namespace } })];
 }

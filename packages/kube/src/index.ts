@@ -1,8 +1,8 @@
 export { issueCertificate, type CertificateRequest, type KeyPair } from './certificates.js';
 export { connect, KubeClient, type DeleteOptions, type ListOptions, type WriteOptions } from './client.js';
 export type { Connection, ConnectionOptions, Credentials } from './connection.js';
-export { findResource, requireResource, type Resource, type Served } from './discovery.js';
-export { backoff, jitter, parseDuration } from './duration.js';
+export { findResource, locate, requireResource, type Resource, type Served } from './discovery.js';
+export { backoff, parseDuration } from './duration.js';
 export { ApiError, NoSuchKindError, UnreachableError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
 export { Informer, cacheKey, type InformerOptions } from './informer.js';
 export { parseJson, stringifyJson } from './json.js';
@@ -36,4 +36,4 @@ export {
   type Secret,
 } from './objects.js';
 export { WorkQueue, type Result } from './work-queue.js';
-export { Lease } from './lease.js';
+export { LEASE, Lease, type LeaseObject } from './lease.js';

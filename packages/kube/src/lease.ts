@@ -5,9 +5,9 @@ import { jitter } from './duration.js';
 import { hasStatus, ignoreNotFound } from './errors.js';
 import type { KubeObject } from './objects.js';
 
-const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
+export const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 
-interface LeaseObject extends KubeObject {
+export interface LeaseObject extends KubeObject {
   spec: {
     holderIdentity?: string;
     leaseDurationSeconds?: number;

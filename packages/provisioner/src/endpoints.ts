@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import type { AddressInfo, Server } from 'node:net';
 
 import { messageOf } from '@rukpak/kube';
 
@@ -25,6 +25,10 @@ export async function serveText({ host, port }: Address, routes: Routes): Promis
       );
   });
   await once(server.listen(port, host), 'listening');
-  const bound = server.address() as AddressInfo;
-  return `${bound.family === 'IPv6' ? `[${bound.address}]` : bound.address}:${bound.port}`;
+  return boundAddress(server);
+}
+
+export function boundAddress(server: Server): string {
+  const { address, family, port } = server.address() as AddressInfo;
+  return `${family === 'IPv6' ? `[${address}]` : address}:${port}`;
 }

@@ -1,12 +1,12 @@
 export { storeContent, type Pin } from './bundle/content-store.js';
 export { resolvedSourceOf } from './bundle/resolved-source.js';
 export { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
-export { LABELLING, clientFor, retentionPolicy } from './deployment/pass.js';
+export { referenceTo } from './deployment/generated-bundles.js';
+export { LABELLING, retentionPolicy } from './deployment/pass.js';
 export { History, type NewEntry, type Storage } from './revisions/history.js';
 export {
   digestOf,
   distinct,
-  inventoryOf,
   runningEntry,
   specDigest,
   without,

@@ -11,7 +11,7 @@ import { bundleName, templateHash } from '@rukpak/core';
 import { SECRET, describeRef, fieldAt, findResource, refOf, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS, buildKustomization, shippedPath, type ProvisionerName } from '@rukpak/local-cluster';
 
-import { archiveOf } from '../../sources/fetch.js';
+import { archiveOf } from '../../sources/files.js';
 import { chart, writeChart } from '../helm-fixtures.js';
 import { manifestFiles, withMeta } from '../object-fixtures.js';
 import { waitFor, type Environment, type FileContents } from '../support/index.js';

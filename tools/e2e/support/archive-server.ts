@@ -3,8 +3,9 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
 import type { BundleSource } from '@rukpak/api';
-import { packArchive } from '@rukpak/core';
 import { LOOPBACK } from '@rukpak/local-cluster';
+
+import { archiveOf } from '../../sources/files.js';
 
 export type FileContents = Record<string, string | Buffer>;
 
@@ -18,18 +19,13 @@ export interface ArchiveServer {
   close(): void;
 }
 
-async function archiveOf(content: FileContents | Buffer): Promise<Buffer> {
-  if (Buffer.isBuffer(content)) return content;
-  return packArchive(new Map(Object.entries(content).map(([path, text]) => [path, Buffer.from(text)])));
-}
-
 export async function startArchiveServer(): Promise<ArchiveServer> {
   const archives = new Map<string, { content?: FileContents | Buffer; fetches: number }>();
   const server = createServer((request, response) => {
     const archive = archives.get(`${origin}${request.url}`);
     if (archive) archive.fetches++;
     if (!archive?.content) return void response.writeHead(404).end();
-    archiveOf(archive.content).then(
+    Promise.resolve(Buffer.isBuffer(archive.content) ? archive.content : archiveOf(archive.content)).then(
       (bytes) => response.end(bytes),
       (error: unknown) => response.writeHead(500, String(error)).end(),
     );

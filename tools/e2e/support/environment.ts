@@ -104,6 +104,15 @@ async function createAccount(
   return { token, kubeconfig, username: `system:serviceaccount:${namespace}:${name}` };
 }
 
+/** Keeps kubectl and helm away from the user's own cluster, caches and settings. */
+export function clientVariables(dir: string, kubeconfig: string): Record<string, string> {
+  return {
+    KUBECONFIG: kubeconfig,
+    KUBECACHEDIR: join(dir, 'cache', 'kubectl'),
+    ...Object.fromEntries(['CACHE', 'CONFIG', 'DATA'].map((home) => [`HELM_${home}_HOME`, join(dir, 'cache', 'helm')])),
+  };
+}
+
 /** A real cluster of its own in a temporary directory, with the built provisioners running. */
 export async function startEnvironment(options: EnvironmentOptions = {}): Promise<Environment> {
   const { provisioners: names = PROVISIONER_NAMES, audit, args = [], bare, durable } = options;
@@ -113,12 +122,7 @@ export async function startEnvironment(options: EnvironmentOptions = {}): Promis
   const { client, kubeconfig, tools } = cluster;
   const { close, ...archives } = await startArchiveServer();
   cluster.onStop(close);
-  const env = {
-    KUBECONFIG: kubeconfig,
-    KUBECACHEDIR: join(dir, 'cache', 'kubectl'),
-    ...Object.fromEntries(['CACHE', 'CONFIG', 'DATA'].map((home) => [`HELM_${home}_HOME`, join(dir, 'cache', 'helm')])),
-    PATH: [cluster.binDirectory, process.env.PATH].join(delimiter),
-  };
+  const env = { ...clientVariables(dir, kubeconfig), PATH: [cluster.binDirectory, process.env.PATH].join(delimiter) };
 
   const environment: Environment = {
     ...deploymentsOf(client),

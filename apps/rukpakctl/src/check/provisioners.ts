@@ -1,36 +1,31 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { BUNDLE_DEPLOYMENT, FORMAT_NAMES, findCondition, type BundleDeployment } from '@rukpak/api';
-import type { KubeClient, KubeObject } from '@rukpak/kube';
+import { LEASE, type KubeClient, type LeaseObject } from '@rukpak/kube';
 
 import { counted } from '../output/messages.js';
 import { ageOf } from '../output/table.js';
 import type { Finding } from './finding.js';
 
-const LEASE = { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease' };
 /** A leader renews its Lease more often than this. */
 const RENEWAL_MS = 4000;
-
-interface Lease extends KubeObject {
-  spec?: { holderIdentity?: string; renewTime?: string; leaseDurationSeconds?: number };
-}
 
 /** Which provisioners are alive, by their Leases, and which deployments none of them has claimed. */
 export async function checkProvisioners(client: KubeClient, namespace: string): Promise<Finding[]> {
   const deployments = await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT);
   const ids = [...new Set([...Object.keys(FORMAT_NAMES), ...deployments.flatMap(classesOf).sort()])];
-  const read = async (): Promise<Lease[]> =>
-    (await client.list<Lease>(LEASE, { namespace })).filter((lease) => ids.some((id) => belongsTo(lease, id)));
+  const read = async (): Promise<LeaseObject[]> =>
+    (await client.list<LeaseObject>(LEASE, { namespace })).filter((lease) => ids.some((id) => belongsTo(lease, id)));
 
   const leases = await read();
   const alive = new Set(leases.filter(isFresh));
-  const silent = leases.filter((lease) => !alive.has(lease) && lease.spec?.holderIdentity);
+  const silent = leases.filter((lease) => !alive.has(lease) && lease.spec.holderIdentity);
   if (silent.length > 0) {
     // This machine's clock may be wrong, but a renewal proves life by any clock.
     await delay(RENEWAL_MS);
     for (const { metadata, spec } of await read()) {
       const earlier = silent.find((lease) => lease.metadata.name === metadata.name);
-      if (earlier && earlier.spec?.renewTime !== spec?.renewTime) alive.add(earlier);
+      if (earlier && earlier.spec.renewTime !== spec.renewTime) alive.add(earlier);
     }
   }
 
@@ -49,19 +44,19 @@ function classesOf({ spec }: BundleDeployment): string[] {
 }
 
 /** A shard's Lease has the digest of its selector after the ID. */
-function belongsTo({ metadata: { name } }: Lease, id: string): boolean {
+function belongsTo({ metadata: { name } }: LeaseObject, id: string): boolean {
   return name === id || name.replace(/-[\da-f]{8}$/, '') === id;
 }
 
-function isFresh({ spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } = {} }: Lease): boolean {
+function isFresh({ spec: { holderIdentity, renewTime = '', leaseDurationSeconds = 0 } }: LeaseObject): boolean {
   return Boolean(holderIdentity) && Math.abs(Date.now() - Date.parse(renewTime)) < leaseDurationSeconds * 1000;
 }
 
-function judgeLease({ metadata, spec }: Lease, alive: boolean, users: number): Finding {
+function judgeLease({ metadata, spec }: LeaseObject, alive: boolean, users: number): Finding {
   const subject = `provisioner ${metadata.name}`;
-  if (alive) return { result: 'ok', subject, message: `is alive, led by ${spec?.holderIdentity}` };
+  if (alive) return { result: 'ok', subject, message: `is alive, led by ${spec.holderIdentity}` };
   const remedy = `check its Pods in ${metadata.namespace}, or delete the Lease if it is gone for good`;
-  const message = `was last heard of ${ageOf(spec?.renewTime)} ago, and has ${counted(users, 'deployment')}: ${remedy}`;
+  const message = `was last heard of ${ageOf(spec.renewTime)} ago, and has ${counted(users, 'deployment')}: ${remedy}`;
   return { result: users > 0 ? 'failed' : 'warning', subject, message };
 }
 

@@ -1,12 +1,11 @@
 import { statSync } from 'node:fs';
 
-import { parseDuration } from '@rukpak/kube';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { migrate } from '../migrate/migrate.js';
 import type { MigrateOptions } from '../migrate/plan.js';
-import { parseName, systemNamespaceOption } from '../options.js';
+import { parseName, systemNamespaceOption, parseTimeout } from '../options.js';
 
 const EXAMPLES = `
 Examples:
@@ -23,7 +22,7 @@ export function registerMigrate(program: Command): void {
     .option('--skip <name>', 'leave a deployment for its provisioner to render anew; repeatable', collectName)
     .addOption(
       new Option('--timeout <duration>', "how long to wait for RukPak's Pods to end")
-        .argParser(parseDuration)
+        .argParser(parseTimeout)
         .default(300_000, '5m'),
     )
     .addOption(systemNamespaceOption())

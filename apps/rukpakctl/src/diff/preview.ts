@@ -1,5 +1,13 @@
 import { ownerLabels } from '@rukpak/api';
-import { autoscaledPaths, checkCrdUpgrade, claim, getAtAnyVersion, ignoredPaths, manifestHash } from '@rukpak/engine';
+import {
+  deletesItself,
+  autoscaledPaths,
+  checkCrdUpgrade,
+  claim,
+  getAtAnyVersion,
+  ignoredPaths,
+  manifestHash,
+} from '@rukpak/engine';
 import {
   FIELD_MANAGER,
   SHARED_ANNOTATION,
@@ -8,16 +16,7 @@ import {
   withMetadata,
   type Scope,
 } from '@rukpak/engine';
-import {
-  CRD,
-  fieldAt,
-  hasStatus,
-  isKind,
-  NoSuchKindError,
-  refOf,
-  type KubeClient,
-  type KubeObject,
-} from '@rukpak/kube';
+import { CRD, hasStatus, isKind, NoSuchKindError, refOf, type KubeClient, type KubeObject } from '@rukpak/kube';
 import { LABELLING } from '@rukpak/provisioner';
 
 import { Rehearsal } from './rehearsal.js';
@@ -51,7 +50,7 @@ export async function previewObject(
   const live = await getAtAnyVersion(client, refOf(manifest));
   const unchanged = previous !== undefined && manifestHash(previous) === manifestHash(manifest);
   if (!live) {
-    if (unchanged && fieldAt(manifest, 'spec', 'ttlSecondsAfterFinished') != null) return {};
+    if (unchanged && deletesItself(manifest)) return {};
     // The manifest is shown, because the server's defaults would bury it.
     if (!redefined) await tryCreating(client, manifest);
     return { after: manifest };

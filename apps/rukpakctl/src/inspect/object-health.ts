@@ -1,5 +1,5 @@
-import { diagnose, forEachObject, getAtAnyVersion, inPhases, type Ailment } from '@rukpak/engine';
-import { fieldAt, messageOf, refOf, type KubeClient, type KubeObject, type ObjectRef } from '@rukpak/kube';
+import { deletesItself, diagnose, forEachObject, getAtAnyVersion, inPhases, type Ailment } from '@rukpak/engine';
+import { messageOf, refOf, type KubeClient, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
 export interface ObjectHealth extends ObjectRef {
   health: Ailment['state'] | 'Healthy' | 'Unknown';
@@ -28,7 +28,7 @@ type Verdict = Pick<ObjectHealth, 'health' | 'detail'>;
 
 function verdictOn(manifest: KubeObject, live: KubeObject | undefined): Verdict {
   if (!live) {
-    const expires = fieldAt(manifest, 'spec', 'ttlSecondsAfterFinished') != null;
+    const expires = deletesItself(manifest);
     return expires ? { health: 'Healthy', detail: 'finished and expired' } : { health: 'NotFound' };
   }
   const ailment = diagnose(live);

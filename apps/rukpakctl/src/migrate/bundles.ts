@@ -1,9 +1,9 @@
-import { BUNDLE, BUNDLE_DEPLOYMENT, BUNDLE_FINALIZER, TEMPLATE_HASH_LABEL, bundleSpecSchema } from '@rukpak/api';
+import { BUNDLE, BUNDLE_FINALIZER, TEMPLATE_HASH_LABEL, bundleSpecSchema } from '@rukpak/api';
 import type { Bundle, BundleDeployment, BundleSource } from '@rukpak/api';
 import { isUnpacked, readUpload } from '@rukpak/core';
 import { refOf } from '@rukpak/kube';
 import { waitFor } from '@rukpak/local-cluster';
-import { hasFinalizer, removeFinalizer, resolvedSourceOf, type Pin } from '@rukpak/provisioner';
+import { hasFinalizer, referenceTo, removeFinalizer, resolvedSourceOf, type Pin } from '@rukpak/provisioner';
 
 import type { Lineage } from './lineage.js';
 import { isClaimed, type Migration, type Step } from './plan.js';
@@ -53,8 +53,7 @@ export async function planSuccessor(
 
   const create = (): Promise<Bundle> => {
     const { labels, annotations } = predecessor.metadata;
-    const { name: owner, uid = '' } = deployment.metadata;
-    const ownerReferences = [{ ...BUNDLE_DEPLOYMENT, name: owner, uid, controller: true, blockOwnerDeletion: true }];
+    const ownerReferences = [referenceTo(deployment)];
     const metadata = { name, labels: { ...labels, [TEMPLATE_HASH_LABEL]: hash }, annotations, ownerReferences };
     return client.create({ ...BUNDLE, metadata, spec: deployment.spec.template.spec });
   };

@@ -1,7 +1,7 @@
 import { BUNDLE_DEPLOYMENT, HELM_PROVISIONER, type BundleDeployment } from '@rukpak/api';
 import { isLifecycleHook, prepare } from '@rukpak/engine';
 import { readRelease, releaseContents, releaseMemo, type Release, type ReleaseRecord } from '@rukpak/format-helm';
-import { NoSuchKindError, describeRef, groupKindOf, isKind, keyOf, refOf, requireResource } from '@rukpak/kube';
+import { NoSuchKindError, describeRef, isKind, keyOf, locate, refOf, requireResource } from '@rukpak/kube';
 import type { KubeObject, ObjectRef, OwnerReference, Served } from '@rukpak/kube';
 import { distinct, without, type Revision } from '@rukpak/provisioner';
 
@@ -105,12 +105,4 @@ function isServed(served: Served, object: KubeObject): boolean {
     if (error instanceof NoSuchKindError) return false;
     throw error;
   }
-}
-
-/** Under a version that is served today. A kind that is not served has no objects. */
-function locate(served: Served, { kind, apiVersion, metadata }: KubeObject, fallback: string): ObjectRef[] {
-  const resource = served.kinds.get(groupKindOf({ apiVersion, kind }))?.[0];
-  if (!resource || !metadata.name) return [];
-  const namespace = resource.namespaced ? metadata.namespace || fallback : undefined;
-  return [refOf({ apiVersion: resource.apiVersion, kind, metadata: { name: metadata.name, namespace } })];
 }

@@ -1,5 +1,5 @@
 import type { Target } from '@rukpak/core';
-import { groupKindOf, keyOf, refOf, type KubeObject, type ObjectRef } from '@rukpak/kube';
+import { keyOf, locate, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
 import { RELEASE_NAME_ANNOTATION, RELEASE_NAMESPACE_ANNOTATION, releaseContents } from './contents.js';
 import { isForeign, listRecords, readRelease, sinceUninstall, type ReleaseRecord } from './history.js';
@@ -38,22 +38,15 @@ export async function droppedObjects(
   inherited: ReleaseRecord[],
   rendered: KubeObject[],
 ): Promise<ObjectRef[]> {
-  const { kinds } = await target.cluster.discovery.refresh();
-  // Under the version that is served today. A kind that is not served has no objects.
-  const locate = (object: KubeObject): [string, ObjectRef][] => {
-    const resource = kinds.get(groupKindOf(object))?.[0];
-    if (!resource) return [];
-    const namespace = resource.namespaced ? object.metadata.namespace || target.namespace : undefined;
-    const ref = refOf({ ...object, apiVersion: resource.apiVersion, metadata: { ...object.metadata, namespace } });
-    return [[keyOf(ref), ref]];
-  };
+  const served = await target.cluster.discovery.refresh();
+  const located = (object: KubeObject): ObjectRef[] => locate(served, object, target.namespace);
 
   const candidates = new Map<string, ObjectRef>();
   for (const record of inherited) {
     const { objects } = await releaseContents({ ...(await readRelease(target, record)), hooks: [] });
-    for (const [key, ref] of objects.flatMap(({ object }) => locate(object))) candidates.set(key, ref);
+    for (const ref of objects.flatMap(({ object }) => located(object))) candidates.set(keyOf(ref), ref);
   }
-  for (const [key] of rendered.flatMap(locate)) candidates.delete(key);
+  for (const ref of rendered.flatMap(located)) candidates.delete(keyOf(ref));
 
   const dropped = await Promise.all(
     [...candidates.values()].map(async (ref) => {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import type { ServerResponse } from 'node:http';
 import { createServer } from 'node:https';
-import type { AddressInfo, Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import type { SecureContextOptions } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
@@ -9,6 +9,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { ApiError, UnreachableError, backoff, messageOf } from '@rukpak/kube';
 import type { Logger } from 'pino';
 
+import { boundAddress } from '../endpoints.js';
 import { clientAuthorities } from './access.js';
 import { answer, type Answer, type RouteContext } from './routes.js';
 import { servingCertificate } from './serving-certificate.js';
@@ -63,9 +64,8 @@ export async function startContentServer(options: ContentServerOptions): Promise
     refresh().catch((error: unknown) => log.warn({ error: messageOf(error) }, 'cannot reload the serving certificate'));
   }, CERTIFICATE_REFRESH_MS).unref();
 
-  const { address, family, port } = server.address() as AddressInfo;
   return {
-    address: `${family === 'IPv6' ? `[${address}]` : address}:${port}`,
+    address: boundAddress(server),
     async close() {
       clearInterval(timer);
       const closed = new Promise((resolve) => server.close(resolve));

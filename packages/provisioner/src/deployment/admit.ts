@@ -12,8 +12,9 @@ import {
   without,
   type Entry,
 } from '../revisions/model.js';
+import type { Runtime } from '../runtime.js';
 import { renderCandidate } from './candidate.js';
-import { ensureBundle, formatMismatch } from './generated-bundles.js';
+import { ensureBundle } from './generated-bundles.js';
 import type { Pass } from './pass.js';
 
 /** How the spec relates to the newest revision. */
@@ -47,6 +48,16 @@ export async function admit(pass: Pass): Promise<Admission> {
   } catch (error) {
     return { bundle, state: error instanceof InvalidInput ? 'unloadable' : 'blocked', error };
   }
+}
+
+/** Why this provisioner cannot install a Bundle of that class, if it cannot. */
+function formatMismatch({ id, format }: Runtime, bundleClass: string): string | undefined {
+  if (bundleClass === id || format.alsoInstalls?.includes(bundleClass)) return undefined;
+  const theirs = Object.hasOwn(FORMAT_NAMES, bundleClass) ? FORMAT_NAMES[bundleClass] : 'its own format';
+  return (
+    `${id} installs ${format.name} bundles, but the template's class ${bundleClass} unpacks ${theirs}: ` +
+    'give spec.provisionerClassName and spec.template.spec.provisionerClassName the same value'
+  );
 }
 
 async function admitBundle(pass: Pass, bundle: Bundle): Promise<Admission> {

@@ -2,7 +2,6 @@ import {
   BUNDLE,
   BUNDLE_DEPLOYMENT,
   BUNDLE_FINALIZER,
-  FORMAT_NAMES,
   TEMPLATE_HASH_LABEL,
   ownerLabels,
   type Bundle,
@@ -112,16 +111,6 @@ function shardLabels({ shard }: Runtime, { metadata }: BundleDeployment): Record
   return Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => shard.keys.includes(key)));
 }
 
-function referenceTo({ metadata: { name, uid = '' } }: BundleDeployment): OwnerReference {
+export function referenceTo({ metadata: { name, uid = '' } }: BundleDeployment): OwnerReference {
   return { ...BUNDLE_DEPLOYMENT, name, uid, controller: true, blockOwnerDeletion: true };
-}
-
-/** Why this provisioner cannot install a Bundle of that class, if it cannot. */
-export function formatMismatch({ id, format }: Runtime, bundleClass: string): string | undefined {
-  if (bundleClass === id || format.alsoInstalls?.includes(bundleClass)) return undefined;
-  const theirs = Object.hasOwn(FORMAT_NAMES, bundleClass) ? FORMAT_NAMES[bundleClass] : 'its own format';
-  return (
-    `${id} installs ${format.name} bundles, but the template's class ${bundleClass} unpacks ${theirs}: ` +
-    'give spec.provisionerClassName and spec.template.spec.provisionerClassName the same value'
-  );
 }

@@ -59,7 +59,7 @@ export async function beginPass(given: Pick<Pass, 'runtime' | 'deployment' | 're
 }
 
 /** The identity under which a deployment's objects are read and written. */
-export function clientFor(client: KubeClient, { spec }: BundleDeployment, systemNamespace: string): KubeClient {
+function clientFor(client: KubeClient, { spec }: BundleDeployment, systemNamespace: string): KubeClient {
   if (!spec.serviceAccount) return client;
   const { name, namespace = spec.installNamespace ?? systemNamespace } = spec.serviceAccount;
   return client.impersonate(`system:serviceaccount:${namespace}:${name}`);
