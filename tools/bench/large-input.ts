@@ -10,7 +10,7 @@ import { startTally } from './watching.js';
 
 // As in kube-prometheus-stack: ten CRDs, together about 5 MB of YAML.
 const CRDS = 10;
-const GROUPS_PER_CRD = 42;
+const GROUPS_PER_CRD = 56;
 const FIELDS_PER_GROUP = 50;
 const LARGE_LABEL = 'bench.rukpak.io/large';
 
