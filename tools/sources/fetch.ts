@@ -1,5 +1,5 @@
 import { BUNDLE, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/api';
-import { DEFAULT_LIMITS, InvalidInput, fetchSource, packArchive } from '@rukpak/core';
+import { DEFAULT_LIMITS, InvalidInput, fetchSource } from '@rukpak/core';
 import type { ChunkStore, Limits, NetworkOptions } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
