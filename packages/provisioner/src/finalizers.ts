@@ -13,6 +13,13 @@ export function hasFinalizer(resource: Resource, finalizer: string): boolean {
   return resource.metadata.finalizers?.includes(finalizer) ?? false;
 }
 
+/** The cache may still show a resource that we have let go, and whatever is stored under its name now is a successor's. */
+export async function awaitsFinalizer(client: KubeClient, cached: Resource, finalizer: string): Promise<boolean> {
+  if (!hasFinalizer(cached, finalizer)) return false;
+  const live = await client.get(refOf(cached), { metadataOnly: true });
+  return live?.metadata.uid === cached.metadata.uid;
+}
+
 export async function addFinalizer<T extends Resource>(client: KubeClient, resource: T, finalizer: string): Promise<T> {
   if (hasFinalizer(resource, finalizer)) return resource;
   return patchMetadata(client, resource, { finalizers: [...(resource.metadata.finalizers ?? []), finalizer] });

@@ -3,7 +3,7 @@ import { InvalidInput, digestFiles, fetchSource, type References } from '@rukpak
 import { messageOf, type Result } from '@rukpak/kube';
 
 import { verdict } from '../conditions.js';
-import { addFinalizer, hasFinalizer, removeFinalizer } from '../finalizers.js';
+import { addFinalizer, awaitsFinalizer, removeFinalizer } from '../finalizers.js';
 import { withFormatContext, withShutdown, type Runtime } from '../runtime.js';
 import type { Pin } from './content-store.js';
 import { resolvedSourceOf } from './resolved-source.js';
@@ -88,7 +88,7 @@ function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome):
 }
 
 async function finalize({ client, content, status }: Runtime, bundle: Bundle): Promise<void> {
-  if (!hasFinalizer(bundle, BUNDLE_FINALIZER)) return;
+  if (!(await awaitsFinalizer(client, bundle, BUNDLE_FINALIZER))) return;
   try {
     await content.delete(bundle);
   } catch (error) {

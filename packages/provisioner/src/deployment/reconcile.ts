@@ -1,11 +1,11 @@
 import { UNINSTALL_FINALIZER, findCondition, type BundleDeployment } from '@rukpak/api';
 import type { References } from '@rukpak/core';
 import { assessHealth } from '@rukpak/engine';
-import { messageOf, refOf, type Result } from '@rukpak/kube';
+import { messageOf, type Result } from '@rukpak/kube';
 
 import { QUIET_MS } from '../bundle/reconcile.js';
 import { verdict, type Verdicts } from '../conditions.js';
-import { addFinalizer, hasFinalizer, removeFinalizer } from '../finalizers.js';
+import { addFinalizer, awaitsFinalizer, removeFinalizer } from '../finalizers.js';
 import { lastGoodEntry, runningEntry } from '../revisions/model.js';
 import type { Runtime } from '../runtime.js';
 import { admit, type Admission } from './admit.js';
@@ -24,7 +24,7 @@ export async function reconcileDeployment(
   memory: Memory,
 ): Promise<Result> {
   const deleting = cached.metadata.deletionTimestamp !== undefined;
-  if (deleting && !(await awaitsUninstall(runtime, cached))) return {};
+  if (deleting && !(await awaitsFinalizer(runtime.client, cached, UNINSTALL_FINALIZER))) return {};
   const deployment = await addFinalizer(runtime.client, cached, UNINSTALL_FINALIZER);
   runtime.deployments.observe(deployment);
 
@@ -38,13 +38,6 @@ export async function reconcileDeployment(
   });
   if (deleting) return finalize(pass);
   return deployment.spec.suspend ? observe(pass) : deploy(pass);
-}
-
-/** The cache may still show a deployment that we have let go, and whatever has its name now is a successor's. */
-async function awaitsUninstall({ client }: Runtime, cached: BundleDeployment): Promise<boolean> {
-  if (!hasFinalizer(cached, UNINSTALL_FINALIZER)) return false;
-  const live = await client.get(refOf(cached), { metadataOnly: true });
-  return live?.metadata.uid === cached.metadata.uid;
 }
 
 async function deploy(pass: Pass): Promise<Result> {
