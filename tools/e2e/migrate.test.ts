@@ -4,7 +4,14 @@ import { PROVISIONER_NAMES, shippedPath, type ProvisionerName } from '@rukpak/lo
 import { beforeAll, describe, expect, test } from 'vitest';
 
 import { under } from './helm-fixtures.js';
-import { contentOf, identities, managersOf, settled, writesOfRukpakctl } from './migration/observations.js';
+import {
+  contentOf,
+  garbageCollectorWatchesDeployments,
+  identities,
+  managersOf,
+  settled,
+  writesOfRukpakctl,
+} from './migration/observations.js';
 import { OldRukPak, rukpakName, templateOf, type OldDeployment } from './migration/old-rukpak.js';
 import { OLD_FOUNDATION, OLD_SERVERS, OLD_WEBHOOKS } from './migration/old-system.js';
 import {
@@ -180,6 +187,7 @@ describe.each(CASES)('$name', ({ format, name, oldName }) => {
   });
 
   test('is uninstalled with its release records', async () => {
+    await garbageCollectorWatchesDeployments(env);
     await env.uninstall(name);
     expect(await env.get(refOf(sampleOf(name).app))).toBeUndefined();
     await expect.poll(() => rukpak.records(name)).toEqual([]);

@@ -65,3 +65,13 @@ export async function writesOfRukpakctl(env: Environment): Promise<string[]> {
     .filter(({ objectRef }) => objectRef?.subresource !== 'portforward')
     .map(({ verb, objectRef }) => `${verb} ${objectRef?.resource}/${objectRef?.name}`);
 }
+
+/** It looks for new kinds twice a minute, and an owner that goes before it has looked is noticed only minutes later. */
+export async function garbageCollectorWatchesDeployments(env: Environment): Promise<void> {
+  await waitFor('the garbage collector to watch BundleDeployments', async () =>
+    (await env.auditLog()).some(
+      ({ verb, user, objectRef }) =>
+        verb === 'watch' && user.username === 'kube-controller-manager' && objectRef?.resource === 'bundledeployments',
+    ),
+  );
+}
