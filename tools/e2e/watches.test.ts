@@ -64,7 +64,9 @@ test('a watch whose position has expired lists again, and finds the changes and 
 test('a provisioner that has not seen a deployment go leaves its namesake of another class alone', async () => {
   await env.start('helm');
   const [first, second] = [new Scenario(env, 'namesake'), new Scenario(env, 'namesake', 'helm')];
-  await first.install([]);
+  const { activeBundle } = (await first.install([])).status;
+  // The first one's own content may go at any time.
+  const storedOfSecond = async () => (await second.stored()).filter((name) => !name.endsWith(activeBundle));
   // It hears nothing more from the moment it lets the deployment go, not even the answer to that.
   let resume = (): void => undefined;
   const paused = new Promise<undefined>((resolve) => (resume = () => resolve(undefined)));
@@ -80,13 +82,13 @@ test('a provisioner that has not seen a deployment go leaves its namesake of ano
   await first.uninstall();
   const settings = configMap('namesake', 'settings');
   await second.install([settings]);
-  const [before, stored] = [await second.exists(settings), await second.stored()];
+  const [before, stored] = [await second.exists(settings), await storedOfSecond()];
 
   resume();
   await expect.poll(() => proxy.requests.slice(releasedAt).some(isAboutIt)).toBe(true);
   await env.stopProvisioner('plain');
 
   expect(await second.live(settings)).toEqual(before);
-  expect(await second.stored()).toEqual(stored);
+  expect(await storedOfSecond()).toEqual(stored);
   expect(await env.get({ ...BUNDLE_DEPLOYMENT, name: 'namesake' })).toBeDefined();
 });
