@@ -10,7 +10,8 @@ import { afterAll, expect, test } from 'vitest';
 import { builtApp } from './support/index.js';
 
 const HEAD = 'apiVersion: example.com/v1\nkind: Sample\nmetadata: {name: sample}\n';
-const { kubectl } = await ensureClusterTools();
+// The pinned kubectl, whichever server the suite runs on: that of 1.32 cannot read YAML that follows JSON.
+const { kubectl } = await ensureClusterTools({ env: { ...process.env, RUKPAK_KUBERNETES_VERSION: undefined } });
 const scratch = await mkdtemp(join(tmpdir(), 'rukpak-parsing-'));
 afterAll(() => rm(scratch, { recursive: true }));
 
