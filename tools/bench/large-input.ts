@@ -1,5 +1,5 @@
 import { SYSTEM_NAMESPACE } from '@rukpak/api';
-import { CRD, fieldAt, toYaml, type KubeObject } from '@rukpak/kube';
+import { CRD, LEASE, fieldAt, toYaml, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS, waitFor } from '@rukpak/local-cluster';
 
 import { configMaps, install, serveFiles, uninstall, yamlStream, type Batch } from './batch.js';
@@ -67,8 +67,7 @@ async function race(cluster: DevCluster, format: Format, yaml: string, rounds: n
 /** A provisioner that loses its Lease exits, so its pid tells even when its successor has the same identity. */
 async function leadership(cluster: DevCluster, format: Format): Promise<string> {
   const lease = await cluster.client.get({
-    apiVersion: 'coordination.k8s.io/v1',
-    kind: 'Lease',
+    ...LEASE,
     namespace: SYSTEM_NAMESPACE,
     name: PROVISIONER_IDS[format],
   });
