@@ -1,6 +1,6 @@
 import type { Condition } from './types.js';
 
-export type ConditionType = 'Unpacked' | 'HasValidBundle' | 'Installed' | 'Healthy' | 'Progressing';
+export type ConditionType = 'Unpacked' | 'HasValidBundle' | 'Installed' | 'Healthy' | 'Progressing' | 'SourceResolved';
 
 export type Reason =
   | 'UnpackPending'
@@ -8,10 +8,18 @@ export type Reason =
   | 'UnpackFailed'
   | 'ProcessingFinalizerFailed'
   | 'BundleLoadFailed'
+  | 'LookingUp'
+  | 'Resolved'
+  | 'LookupFailed'
+  | 'VersionWithdrawn'
+  | 'AwaitingApproval'
+  | 'Held'
   | 'WaitingForProvisioner'
   | 'WaitingForDependencies'
   | 'RollingOut'
   | 'RollingBack'
+  | 'Retrying'
+  | 'Verifying'
   | 'Pruning'
   | 'Suspended'
   | 'Uninstalling'

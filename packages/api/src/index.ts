@@ -2,6 +2,7 @@ export { findCondition, isCurrentlyTrue, type ConditionType, type Reason } from 
 export { customResourceDefinitions } from './crds.js';
 export {
   API_VERSION,
+  APPROVED_ANNOTATION,
   BUNDLE,
   BUNDLE_DEPLOYMENT,
   BUNDLE_FINALIZER,
@@ -14,7 +15,10 @@ export {
   OWNER_KIND_LABEL,
   OWNER_NAME_LABEL,
   PLAIN_PROVISIONER,
+  RECONCILE_ANNOTATION,
   REGISTRY_PROVISIONER,
+  ROLLBACK_ANNOTATION,
+  SKIP_FAILED_HOOKS_ANNOTATION,
   STORE_LABEL,
   SYSTEM_NAMESPACE,
   TEMPLATE_HASH_LABEL,

@@ -25,6 +25,16 @@ export const TEMPLATE_HASH_LABEL = 'core.rukpak.io/bundle-template-hash';
 /** Marks the Secrets that the provisioners keep for themselves. A deployment may not name one. */
 export const STORE_LABEL = 'core.rukpak.io/store';
 
+/** As `"true"` on a deployment, it lets the uninstall go on after a delete hook has failed. */
+export const SKIP_FAILED_HOOKS_ANNOTATION = 'core.rukpak.io/skip-failed-hooks';
+
+/** Any new text makes the provisioner resolve the source again, and retry a version that has failed. */
+export const RECONCILE_ANNOTATION = 'core.rukpak.io/reconcile';
+/** The number of a revision to restore, or `none` to end the hold of a rollback. Text after an `@` tells one request from the next. */
+export const ROLLBACK_ANNOTATION = 'core.rukpak.io/rollback-to';
+/** The ID of the one plan that may go ahead. */
+export const APPROVED_ANNOTATION = 'core.rukpak.io/approved';
+
 export const BUNDLE_FINALIZER = 'core.rukpak.io/delete-cached-bundle';
 export const UNINSTALL_FINALIZER = 'core.rukpak.io/uninstall';
 

@@ -80,6 +80,26 @@ const ignoreRule = z
   })
   .describe('Some fields of some objects.');
 
+const duration = (description: string): z.ZodString =>
+  z
+    .string()
+    .max(32)
+    .regex(/^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$/)
+    .describe(description);
+
+const follow = z
+  .object({
+    interval: duration('How often to look, such as 30s or 1h. At least 1s. Default: 5m.')
+      .meta(cel(["duration(self) >= duration('1s')", 'must be at least 1s: write it like 30s, 5m or 1h']))
+      .optional(),
+    webhookSecret: objectName(
+      'A Secret in the system namespace with the key token. A call to /hooks/<its name> that is signed with that token makes the provisioner look at once.',
+    )
+      .regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/)
+      .optional(),
+  })
+  .describe('Look at the source again and again, and upgrade to what it offers. Default: it is resolved once.');
+
 export const deploymentSpecSchema = z
   .object({
     provisionerClassName: dnsLabel(253, 'ID of the provisioner that installs the bundle. Immutable.').meta(
@@ -123,14 +143,16 @@ export const deploymentSpecSchema = z
     ignoreDifferences: z.array(ignoreRule).max(128).describe('Fields that repair leaves alone.').optional(),
     rollback: z
       .object({
-        unhealthyAfter: z
-          .string()
-          .max(32)
-          .regex(/^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$/)
-          .describe('Go back if an upgrade is not Healthy within this duration, such as 5m.')
-          .optional(),
+        unhealthyAfter: duration(
+          'Go back if an upgrade is not Healthy at the end of this duration, such as 5m.',
+        ).optional(),
       })
       .describe('When to go back to the last good revision, besides an upgrade that cannot be applied.')
+      .optional(),
+    follow: follow.optional(),
+    approval: z
+      .enum(['Never', 'WhenRisky', 'Always'])
+      .describe('Whether an upgrade waits until somebody approves its plan: Never (default), WhenRisky or Always.')
       .optional(),
   })
   .meta(
@@ -142,5 +164,39 @@ export const deploymentSpecSchema = z
 
 export const deploymentStatusSchema = z.object({
   activeBundle: objectName('The Bundle whose objects are installed.').optional(),
+  source: z
+    .object({
+      version: text(1024, 'Its tag, branch or chart version.').optional(),
+      revision: text(256, 'Its commit or digest.').optional(),
+      newerVersion: text(1024, 'The highest version that the source offers, if that is outside the range.').optional(),
+    })
+    .describe('What runs.')
+    .optional(),
+  pending: z
+    .object({
+      id: text(64, 'Setting the annotation core.rukpak.io/approved to this lets the plan go ahead.'),
+      version: text(1024, 'The tag, chart version, commit or digest that it would install.').optional(),
+      summary: text(1024, 'How many objects it would change, and how.'),
+      risks: z
+        .array(text(1024, 'What it would do to one object.'))
+        .max(100)
+        .describe('What makes the plan risky.')
+        .optional(),
+    })
+    .describe('The plan that waits for approval.')
+    .optional(),
+  lastHandledReconcile: z
+    .string()
+    .describe('The value of the annotation core.rukpak.io/reconcile that was last acted on.')
+    .optional(),
+  lastHandledRollback: z
+    .string()
+    .describe('The value of the annotation core.rukpak.io/rollback-to that was last acted on.')
+    .optional(),
+  observedFields: z
+    .array(text(64, 'A field, such as follow.'))
+    .max(64)
+    .describe('The fields of the spec that the provisioner has acted on, and that an earlier release would not know.')
+    .optional(),
   ...commonStatus,
 });

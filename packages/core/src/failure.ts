@@ -1,5 +1,8 @@
-/**
- * Input that stays wrong until somebody changes it: bad content, bad config, a limit passed. It is retried only
- * seldom, unlike every other error. The message names the file or field and the remedy, and never a secret's value.
- */
-export class InvalidInput extends Error {}
+import { Failure } from '@rukpak/kube';
+
+/** Input that stays wrong until somebody changes it: bad content, bad config, a limit passed. */
+export class InvalidInput extends Failure {
+  constructor(message?: string, options?: ErrorOptions) {
+    super('InvalidInput', message, options);
+  }
+}

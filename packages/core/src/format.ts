@@ -10,7 +10,8 @@ import type { References } from './references.js';
  *
  * `Config` is the resolved `spec.config`. `Memo` is JSON that `render` leaves for the later steps.
  */
-export interface Format<Config = unknown, Memo = unknown> {
+export interface Format<Config = unknown, Memo = unknown>
+  extends NeedsCrdsToRender<Config>, Supplements<Memo>, KeepsReleaseRecords<Memo> {
   /** Such as `plain+v0`. */
   name: string;
   /** Other provisioners whose Bundles this format can install. */
@@ -25,13 +26,24 @@ export interface Format<Config = unknown, Memo = unknown> {
 
   /** Checks `spec.config` and reads what it names. Runs on every reconcile; a different result makes a new revision. */
   resolveConfig?(config: Record<string, unknown> | undefined, references: References): Promise<Config>;
-  /** CRDs that must be served before `render` can run. Absent ones are created first. */
-  prerequisites?(input: RenderInput<Config>, context: FormatContext): Promise<KubeObject[]>;
   /** Runs once per revision, so it need not be repeatable. */
   render(input: RenderInput<Config>, context: FormatContext): Promise<Rendering<Memo>>;
+}
 
+/** For a format whose rendering asks the cluster which kinds it serves, as a chart's does. */
+export interface NeedsCrdsToRender<Config = unknown> {
+  /** CRDs that must be served before `render` can run. Absent ones are created first. */
+  prerequisites?(input: RenderInput<Config>, context: FormatContext): Promise<KubeObject[]>;
+}
+
+/** For a format whose objects hold something that changes between revisions, as a webhook's certificate does. */
+export interface Supplements<Memo = unknown> {
   /** Fills in what must live outside revisions, such as certificates. Runs on every reconcile. */
   supplement?(input: SupplementInput<Memo>, context: FormatContext): Promise<Supplement | undefined>;
+}
+
+/** For a format whose own tools expect a record of each release, as `helm list` does. */
+export interface KeepsReleaseRecords<Memo = unknown> {
   /** Mirrors a revision's outcome for other tools. It is repeated after a crash, so it must be idempotent. */
   record?(outcome: RevisionOutcome<Memo>, target: Target): Promise<void>;
   /** Removes what `record` wrote, once the objects are uninstalled. Idempotent too. */
@@ -81,6 +93,8 @@ export interface Rendering<Memo = unknown> {
   sharedCrds?: KubeObject[];
   /** Where objects came from, such as `manifests/app.yaml:12`, for messages. */
   origins?: ReadonlyMap<KubeObject, string>;
+  /** The version that the content gives itself, as a chart does. */
+  version?: string;
   /** Reported as an Event. */
   warnings?: string[];
   /** Rendered as an upgrade of something that another tool installed, so the upgrade hooks apply. */

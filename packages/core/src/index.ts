@@ -5,21 +5,25 @@ export type {
   Format,
   FormatContext,
   FormatFlag,
+  KeepsReleaseRecords,
+  NeedsCrdsToRender,
   RenderInput,
   Rendering,
   RevisionOutcome,
   Supplement,
   SupplementInput,
+  Supplements,
   Target,
 } from './format.js';
 export { DEFAULT_LIMITS, LIMIT_FLAGS, describeLimit, enforceLimit, limitMessage, type Limits } from './limits.js';
 export type { References } from './references.js';
-export type { Fetched, NetworkOptions, SourceContext } from './sources/source.js';
+export type { Content, NetworkOptions, Source, SourceContext, SourcePin, Version } from './sources/source.js';
 export { packArchive, readArchive } from './archive/archive.js';
 export { readDirectory } from './archive/directory.js';
 export { bundleName, joinName, permissionHash, templateHash, type Permission } from './naming.js';
-export { fetchSource } from './sources/fetch-source.js';
-export { readUpload, storeUpload, type UploadResult } from './sources/upload.js';
+export { fetchPin, listVersions, resolveSource } from './sources/steps.js';
+export { fetchSource, type Fetched } from './compat.js';
+export { readUpload, storeUpload, type UploadResult } from './sources/upload/upload.js';
 export {
   concernsManifests,
   emptyFileWarnings,

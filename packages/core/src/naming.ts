@@ -70,7 +70,7 @@ export function canonicalPermission({ serviceAccountName, rules }: Permission): 
   });
 }
 
-function sourceFields({ type, image, git, configMaps, upload, http }: BundleSource): GoValue {
+function sourceFields({ type, image, git, configMaps, upload, http, helmRepository }: BundleSource): GoValue {
   return {
     type,
     image: image && {
@@ -78,11 +78,17 @@ function sourceFields({ type, image, git, configMaps, upload, http }: BundleSour
       pullSecret: omitEmpty(image.pullSecret),
       insecureSkipTLSVerify: omitEmpty(image.insecureSkipTLSVerify),
       certificateData: omitEmpty(image.certificateData),
+      semver: omitEmpty(image.semver),
     },
     git: git && {
       repository: git.repository,
       directory: omitEmpty(git.directory),
-      ref: { branch: omitEmpty(git.ref.branch), tag: omitEmpty(git.ref.tag), commit: omitEmpty(git.ref.commit) },
+      ref: {
+        branch: omitEmpty(git.ref.branch),
+        tag: omitEmpty(git.ref.tag),
+        commit: omitEmpty(git.ref.commit),
+        semver: omitEmpty(git.ref.semver),
+      },
       auth: authFields(git.auth),
     },
     configMaps: omitEmpty(
@@ -92,7 +98,15 @@ function sourceFields({ type, image, git, configMaps, upload, http }: BundleSour
       })),
     ),
     upload: upload && {},
-    http: http && { url: http.url, auth: authFields(http.auth) },
+    http: http && { url: http.url, auth: authFields(http.auth), digest: omitEmpty(http.digest) },
+    helmRepository: helmRepository && {
+      url: helmRepository.url,
+      chart: helmRepository.chart,
+      version: omitEmpty(helmRepository.version),
+      digest: omitEmpty(helmRepository.digest),
+      auth: authFields(helmRepository.auth),
+      passCredentials: omitEmpty(helmRepository.passCredentials),
+    },
   };
 }
 

@@ -11,7 +11,8 @@ export interface KeyPair {
 }
 
 export interface CertificateRequest {
-  usage: 'authority' | 'server' | 'client';
+  /** A `peer` is both a server and a client. */
+  usage: 'authority' | 'server' | 'client' | 'peer';
   commonName: string;
   /** A client's group, to Kubernetes. */
   organization?: string;
@@ -35,7 +36,8 @@ export async function issueCertificate(request: CertificateRequest): Promise<Key
   const publicKey = createPublicKey(key).export({ type: 'spki', format: 'der' });
   const subject = new x509.Name([{ CN: [commonName.slice(0, 64)] }, ...(organization ? [{ O: [organization] }] : [])]);
   const { digitalSignature, keyCertSign } = x509.KeyUsageFlags;
-  const purpose = usage === 'server' ? x509.ExtendedKeyUsage.serverAuth : x509.ExtendedKeyUsage.clientAuth;
+  const { serverAuth, clientAuth } = x509.ExtendedKeyUsage;
+  const purposes = { server: [serverAuth], client: [clientAuth], peer: [serverAuth, clientAuth] };
   const names = hosts.map((value) => ({ type: isIP(value) ? ('ip' as const) : ('dns' as const), value }));
 
   const certificate = await x509.X509CertificateGenerator.create({
@@ -55,7 +57,7 @@ export async function issueCertificate(request: CertificateRequest): Promise<Key
       await x509.AuthorityKeyIdentifierExtension.create(
         issuer ? new x509.X509Certificate(issuer.cert).publicKey : publicKey,
       ),
-      ...(usage === 'authority' ? [] : [new x509.ExtendedKeyUsageExtension([purpose])]),
+      ...(usage === 'authority' ? [] : [new x509.ExtendedKeyUsageExtension(purposes[usage])]),
       ...(names.length > 0 ? [new x509.SubjectAlternativeNameExtension(names)] : []),
     ],
   });

@@ -1,6 +1,7 @@
+import { APPLY_PATCH } from './apply-patch.js';
 import { loadConnection, type ConnectionOptions } from './connection.js';
-import { Discovery } from './discovery.js';
-import { ignoreNotFound } from './errors.js';
+import { Discovery, noSuchKind, requireResource, type Resource } from './discovery.js';
+import { hasStatus, ignoreNotFound } from './errors.js';
 import { refOf, type Kind, type KubeObject, type ObjectRef } from './objects.js';
 import { Transport, type Request, type TransportOptions } from './transport.js';
 
@@ -29,6 +30,8 @@ export interface WriteOptions {
   fieldManager?: string;
   subresource?: string;
   dryRun?: boolean;
+  /** Refuses an unknown field, as an apply always does. */
+  strict?: boolean;
 }
 
 export interface DeleteOptions {
@@ -39,6 +42,9 @@ export interface DeleteOptions {
   gracePeriodSeconds?: number;
 }
 
+/** An object, or without a name a collection. */
+type Address = Kind & { namespace?: string; name?: string };
+
 export function acceptMetadata(as: 'PartialObjectMetadata' | 'PartialObjectMetadataList'): Record<string, string> {
   return { accept: `application/json;as=${as};g=meta.k8s.io;v=v1,application/json` };
 }
@@ -48,7 +54,7 @@ export function connect(options: ConnectionOptions & TransportOptions = {}): Kub
   return new KubeClient(transport, new Discovery(transport));
 }
 
-/** Reads and writes objects of any kind. A refusal throws an `ApiError`. */
+/** Reads and writes objects of any kind. A refusal throws an `ApiError`, and a kind that is not served a `NoSuchKindError`. */
 export class KubeClient {
   constructor(
     readonly transport: Transport,
@@ -67,31 +73,46 @@ export class KubeClient {
     return this.transport.json({ ...request, headers: { ...request.headers, 'impersonate-user': this.impersonating } });
   }
 
-  async pathOf(target: Kind & { namespace?: string; name?: string }, subresource?: string): Promise<string> {
-    const { apiVersion, plural, namespaced } = await this.discovery.resolve(target);
-    const namespace = namespaced && target.namespace ? ['namespaces', target.namespace] : [];
-    const segments = [...namespace, plural, target.name, subresource].filter((segment) => segment !== undefined);
-    if (segments.some((segment) => ['', '.', '..'].includes(segment))) {
-      throw new Error(`"${target.name}" cannot be the name of a ${target.kind}`);
+  async pathOf(target: Address, subresource?: string): Promise<string> {
+    return pathIn(await this.discovery.resolve(target), target, subresource);
+  }
+
+  /** Gives `send` the target's path. Discovery is cached, so a 404 may be the first news that a kind has gone. */
+  async withPathOf<T>(target: Address, send: (path: string) => Promise<T>, subresource?: string): Promise<T> {
+    const path = await this.pathOf(target, subresource);
+    try {
+      return await send(path);
+    } catch (error) {
+      // The answer for a missing object or namespace names it.
+      if (!hasStatus(error, 404) || error.objectName) throw error;
+      const served = await this.discovery.refresh();
+      const resource = requireResource(served, target);
+      // The CRD was created again, with another plural or scope.
+      const current = pathIn(resource, target, subresource);
+      if (current !== path) return send(current);
+
+      // Discovery trails a deleted CRD by a moment. Only a path that no handler knows gets an answer without a reason.
+      const isWholePath = !subresource && !(resource.namespaced && target.name && !target.namespace);
+      const isWithdrawn = isWholePath && !error.reason && !served.unavailable.includes(target.apiVersion);
+      throw isWithdrawn ? noSuchKind(served, target) : error;
     }
-    return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
   }
 
   /** Undefined if there is no such object. */
   async get<T = KubeObject>(ref: ObjectRef, { metadataOnly = false } = {}): Promise<T | undefined> {
     const headers = metadataOnly ? acceptMetadata('PartialObjectMetadata') : undefined;
-    const object = await this.request({ method: 'GET', path: await this.pathOf(ref), headers }).catch(ignoreNotFound);
+    const object = await this.#requestAt(ref, { method: 'GET', headers }).catch(ignoreNotFound);
     return object === undefined ? undefined : withKind<T>(object, ref);
   }
 
   async *pages<T = KubeObject>(kind: Kind, options: ListOptions = {}): AsyncGenerator<Page<T>> {
     const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = 500, signal } = options;
-    const path = await this.pathOf({ apiVersion: kind.apiVersion, kind: kind.kind, namespace });
+    const collection = { apiVersion: kind.apiVersion, kind: kind.kind, namespace };
     const headers = metadataOnly ? acceptMetadata('PartialObjectMetadataList') : undefined;
     let next: string | undefined;
     do {
       const query = { labelSelector, fieldSelector, limit: pageSize, continue: next };
-      const { items, metadata } = (await this.request({ method: 'GET', path, query, headers, signal })) as {
+      const { items, metadata } = (await this.#requestAt(collection, { method: 'GET', query, headers, signal })) as {
         items: unknown[] | null;
         metadata: { resourceVersion: string; continue?: string };
       };
@@ -119,7 +140,7 @@ export class KubeClient {
 
   /** Server-side apply, forced. A `metadata.resourceVersion` in the object is a precondition. */
   async apply<T extends KubeObject>(object: T, options: WriteOptions & { fieldManager: string }): Promise<T> {
-    return this.#write('PATCH', refOf(object), object, { ...options, force: true }, 'application/apply-patch+yaml');
+    return this.#write('PATCH', refOf(object), object, { ...options, force: true }, APPLY_PATCH);
   }
 
   /** A merge patch unless `type` says otherwise. */
@@ -135,9 +156,8 @@ export class KubeClient {
   async delete(ref: ObjectRef, options: DeleteOptions = {}): Promise<'absent' | 'deleted' | 'terminating'> {
     const { uid, resourceVersion, propagationPolicy = 'Background', gracePeriodSeconds } = options;
     const body = { propagationPolicy, gracePeriodSeconds, preconditions: { uid, resourceVersion } };
-    const answer = (await this.request({ method: 'DELETE', path: await this.pathOf(ref), body }).catch(
-      ignoreNotFound,
-    )) as Partial<KubeObject> | undefined;
+    const answer = (await this.#requestAt(ref, { method: 'DELETE', body }).catch(ignoreNotFound)) as
+      Partial<KubeObject> | undefined;
     if (!answer) return 'absent';
     return answer.metadata?.deletionTimestamp ? 'terminating' : 'deleted';
   }
@@ -150,13 +170,32 @@ export class KubeClient {
     method: Request['method'],
     target: Kind & Partial<ObjectRef>,
     body: unknown,
-    { fieldManager, subresource, dryRun, force }: WriteOptions & { force?: boolean },
+    { fieldManager, subresource, dryRun, strict, force }: WriteOptions & { force?: boolean },
     contentType = 'application/json',
   ): Promise<T> {
-    const path = await this.pathOf(target, subresource);
-    const query = { fieldManager, force, dryRun: dryRun ? 'All' : undefined };
-    return (await this.request({ method, path, query, body, headers: { 'content-type': contentType } })) as T;
+    const query = {
+      fieldManager,
+      force,
+      dryRun: dryRun ? 'All' : undefined,
+      // The default, Warn, accepts the same bodies, but parses an apply twice for warnings that nobody would read.
+      fieldValidation: strict ? 'Strict' : 'Ignore',
+    };
+    const headers = { 'content-type': contentType };
+    return (await this.#requestAt(target, { method, query, body, headers }, subresource)) as T;
   }
+
+  #requestAt(target: Address, request: Omit<Request, 'path'>, subresource?: string): Promise<unknown> {
+    return this.withPathOf(target, (path) => this.request({ ...request, path }), subresource);
+  }
+}
+
+function pathIn({ apiVersion, plural, namespaced }: Resource, target: Address, subresource?: string): string {
+  const namespace = namespaced && target.namespace ? ['namespaces', target.namespace] : [];
+  const segments = [...namespace, plural, target.name, subresource].filter((segment) => segment !== undefined);
+  if (segments.some((segment) => ['', '.', '..'].includes(segment))) {
+    throw new Error(`"${target.name}" cannot be the name of a ${target.kind}`);
+  }
+  return `/${apiVersion.includes('/') ? 'apis' : 'api'}/${apiVersion}/${segments.map(encodeURIComponent).join('/')}`;
 }
 
 /** List items and metadata-only answers do not say what they are. */

@@ -95,8 +95,13 @@ export function requireResource(served: Served, kind: Kind): Resource {
   if (resource) return resource;
   const broken = served.unavailable.find((apiVersion) => groupOf(apiVersion) === groupOf(kind.apiVersion));
   if (broken) throw new Error(`the API ${broken} does not answer: check its APIService`);
-  const servedAs = (served.kinds.get(groupKindOf(kind)) ?? []).map(({ apiVersion }) => apiVersion);
-  throw new NoSuchKindError(kind, servedAs);
+  throw noSuchKind(served, kind);
+}
+
+export function noSuchKind(served: Served, kind: Kind): NoSuchKindError {
+  const versions = (served.kinds.get(groupKindOf(kind)) ?? []).map(({ apiVersion }) => apiVersion);
+  const others = versions.filter((apiVersion) => apiVersion !== kind.apiVersion);
+  return new NoSuchKindError(kind, others);
 }
 
 /** Where an old manifest's object is, under a version that is served today. A kind that is not served has no objects. */

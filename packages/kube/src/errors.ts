@@ -4,6 +4,8 @@ export class ApiError extends Error {
     readonly status: number,
     readonly reason: string,
     message: string,
+    /** The object that the refusal is about, where the server names one. */
+    readonly objectName?: string,
   ) {
     super(message);
   }

@@ -4,13 +4,14 @@ export type { Connection, ConnectionOptions, Credentials } from './connection.js
 export { findResource, locate, requireResource, type Resource, type Served } from './discovery.js';
 export { backoff, parseDuration } from './duration.js';
 export { ApiError, NoSuchKindError, UnreachableError, hasStatus, ignoreNotFound, messageOf } from './errors.js';
+export { Failure, combineFailures, summarize, type FailureReason, type RetryPolicy } from './failure.js';
 export { Informer, cacheKey, type InformerOptions } from './informer.js';
 export { parseJson, stringifyJson } from './json.js';
 export { parseYaml } from './manifests/documents.js';
 export { ManifestError } from './manifests/manifest-error.js';
 export type { Manifest } from './manifests/manifest.js';
 export { parseManifestFiles, parseManifests } from './manifests/parse.js';
-export { toYaml } from './manifests/schema.js';
+export { toYaml } from './manifests/to-yaml.js';
 export {
   CONFIG_MAP,
   CRD,

@@ -2,9 +2,23 @@ import { setTimeout as delay } from 'node:timers/promises';
 
 import type { KubeClient, ListOptions } from './client.js';
 import { backoff, jitter } from './duration.js';
-import { hasStatus } from './errors.js';
+import { ApiError, NoSuchKindError, UnreachableError, hasStatus } from './errors.js';
 import type { Kind, KubeObject } from './objects.js';
 import { watchEvents } from './watch.js';
+
+const WATCH_TIMEOUT_MS = 60_000;
+/** After this many watch timeouts without a word, the server is asked whether it is behind us. */
+const SILENT_WATCHES = 5;
+
+interface Entry<T> {
+  value: T;
+  version: bigint;
+  /** How many lists had begun when it was stored. */
+  lists: number;
+}
+
+/** By connection, what tells each of its running informers of a restore. */
+const running = new WeakMap<object, Set<() => void>>();
 
 export interface InformerOptions<T> extends Omit<ListOptions, 'signal'> {
   kind: Kind;
@@ -13,7 +27,7 @@ export interface InformerOptions<T> extends Omit<ListOptions, 'signal'> {
   /** `key` is `<namespace>/<name>`, or the name alone. A deletion has no `current`. */
   onChange?: (key: string, current: T | undefined, previous: T | undefined) => void;
   onError?: (error: unknown) => void;
-  /** Reports every cached object as changed at about this interval. */
+  /** Lists again, and reports every cached object as changed, at about this interval. */
   resyncMs?: number;
   /** How long the server holds one watch open. Silence for much longer means that the connection is dead. */
   watchTimeoutMs?: number;
@@ -23,19 +37,34 @@ export function cacheKey({ namespace, name }: { namespace?: string; name: string
   return namespace ? `${namespace}/${name}` : name;
 }
 
-/** A cache of one kind, kept current by list and watch. It never gives up until it is stopped. */
+/**
+ * A cache of one kind, kept current by list and watch. It never gives up until it is stopped.
+ *
+ * Restoring etcd takes resource versions back. The server accepts a watch from a version that it has not reached, and
+ * says nothing until it has. So we list again after an outage and at each resync, and check on a long silence.
+ * The first informer to find that versions went back has all the others of its connection list again too.
+ */
 export class Informer<T> {
   readonly #client: KubeClient;
   readonly #options: InformerOptions<T>;
-  readonly #cache = new Map<string, { value: T; version: bigint }>();
+  readonly #cache = new Map<string, Entry<T>>();
   readonly #stopping = new AbortController();
+  readonly #peers: Set<() => void>;
   #version = 0n;
+  #watching?: AbortController;
   #synced = false;
+  #mustList = true;
+  #heardOfRestore = false;
+  #lists = 0;
+  /** When the server last showed that it has reached our version. */
+  #confirmedAt = 0;
   #resync?: NodeJS.Timeout;
 
   constructor(client: KubeClient, options: InformerOptions<T>) {
     this.#client = client;
     this.#options = options;
+    this.#peers = running.get(client.transport) ?? new Set();
+    running.set(client.transport, this.#peers);
   }
 
   /** False before the first list, and while a needed list fails. */
@@ -45,12 +74,15 @@ export class Informer<T> {
 
   /** Resolves once the first list is in the cache, or the informer is stopped. */
   start(): Promise<void> {
+    this.#peers.add(this.#hearOfRestore);
     this.#scheduleResync();
     return new Promise((resolve) => void this.#run(resolve).finally(resolve));
   }
 
   stop(): void {
+    this.#peers.delete(this.#hearOfRestore);
     this.#stopping.abort();
+    this.#watching?.abort();
     clearTimeout(this.#resync);
   }
 
@@ -75,13 +107,17 @@ export class Informer<T> {
     for (let failures = 0; !signal.aborted;) {
       const started = Date.now();
       try {
-        if (!this.#synced) await this.#list();
+        if (this.#mustList || (await this.#isAheadOfServer())) await this.#list();
         onSynced();
         await this.#watch();
+        // A watch that we ended ourselves, however soon, is no reason to back off.
+        if (this.#mustList) continue;
       } catch (error) {
         if (signal.aborted) return;
         // 410: the server has forgotten our position. 504: it is behind it, as after a restore. 404: the kind is gone.
-        if (hasStatus(error, 404, 410, 504)) this.#synced = false;
+        if (hasStatus(error, 404, 410, 504) || error instanceof NoSuchKindError) this.#synced = false;
+        if (!this.#synced || isOutage(error)) this.#mustList = true;
+        this.#confirmedAt = 0;
         if (!hasStatus(error, 410)) this.#options.onError?.(error);
       }
       failures = Date.now() - started > 5000 ? 0 : failures + 1;
@@ -89,37 +125,91 @@ export class Informer<T> {
     }
   }
 
+  async #isAheadOfServer(): Promise<boolean> {
+    const { kind, namespace = 'default', fieldSelector, watchTimeoutMs = WATCH_TIMEOUT_MS } = this.#options;
+    if (Date.now() - this.#confirmedAt < SILENT_WATCHES * watchTimeoutMs) return false;
+    // Any list gives the server's version, and this is the cheapest that our rights are sure to allow.
+    const options = { namespace, fieldSelector, pageSize: 1, metadataOnly: true, signal: this.#stopping.signal };
+    const first = await this.#client.pages(kind, options).next();
+    this.#confirmedAt = Date.now();
+    return !first.done && BigInt(first.value.resourceVersion || 0) < this.#version;
+  }
+
   async #list(): Promise<void> {
     const listed = new Set<string>();
     const options = { ...this.#options, signal: this.#stopping.signal };
-    for await (const { items, resourceVersion } of this.#client.pages(this.#options.kind, options)) {
-      const version = BigInt(resourceVersion || 0);
-      // Versions only run backwards when etcd was restored, and then nothing cached is newer than the list.
-      if (version < this.#version) for (const entry of this.#cache.values()) entry.version = 0n;
-      this.#version = version;
-      for (const object of items) {
-        this.#store(object);
-        if (this.#cache.has(cacheKey(object.metadata))) listed.add(cacheKey(object.metadata));
+    const isNews = !this.#heardOfRestore;
+    let wentBack = false;
+    // Cleared first, so that a request that comes during this list gets another.
+    this.#mustList = this.#heardOfRestore = false;
+    this.#lists++;
+    try {
+      for await (const { items, resourceVersion } of this.#client.pages(this.#options.kind, options)) {
+        const version = BigInt(resourceVersion || 0);
+        wentBack ||= version < this.#version;
+        this.#version = version;
+        for (const object of items) {
+          const key = cacheKey(object.metadata);
+          if (this.#yieldToList(key, versionOf(object))) wentBack = true;
+          this.#store(object);
+          if (this.#cache.has(key)) listed.add(key);
+        }
       }
+    } catch (error) {
+      this.#mustList = true;
+      throw error;
+    } finally {
+      if (wentBack && isNews) for (const tell of this.#peers) if (tell !== this.#hearOfRestore) tell();
     }
-    for (const key of this.#cache.keys()) if (!listed.has(key)) this.#remove(key, this.#version);
+    for (const key of this.#cache.keys()) {
+      if (listed.has(key)) continue;
+      this.#yieldToList(key, 0n);
+      this.#remove(key, this.#version);
+    }
     this.#synced = true;
+    this.#confirmedAt = Date.now();
+  }
+
+  /** A list is newer than whatever was cached before it began. True if a restore has given it a lower version. */
+  #yieldToList(key: string, listedVersion: bigint): boolean {
+    const entry = this.#cache.get(key);
+    if (!entry || entry.lists === this.#lists || entry.version <= listedVersion) return false;
+    entry.version = 0n;
+    return true;
   }
 
   async #watch(): Promise<void> {
-    const { kind, watchTimeoutMs = 60_000 } = this.#options;
+    if (this.#mustList || this.#stopping.signal.aborted) return;
+    const { kind, watchTimeoutMs = WATCH_TIMEOUT_MS } = this.#options;
+    const { signal } = (this.#watching = new AbortController());
     const options = {
       ...this.#options,
       resourceVersion: String(this.#version),
       timeoutMs: jitter(watchTimeoutMs),
-      signal: this.#stopping.signal,
+      signal,
     };
     await watchEvents(this.#client, kind, options, ({ type, object }) => {
+      this.#confirmedAt = Date.now();
+      // A bookmark of a restored server must not hide that we have seen more than it has.
+      if (versionOf(object) < this.#version && type === 'BOOKMARK')
+        throw new ApiError(410, 'Expired', 'etcd went back');
       this.#version = versionOf(object);
       if (type === 'DELETED') this.#remove(cacheKey(object.metadata), this.#version, object);
       else if (type !== 'BOOKMARK') this.#store(object);
+    }).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
     });
   }
+
+  #listAgain(): void {
+    this.#mustList = true;
+    this.#watching?.abort();
+  }
+
+  readonly #hearOfRestore = (): void => {
+    this.#heardOfRestore = true;
+    this.#listAgain();
+  };
 
   #store(object: KubeObject): void {
     const key = cacheKey(object.metadata);
@@ -128,7 +218,7 @@ export class Informer<T> {
     if (previous && previous.version >= version) return;
     const value = this.#options.project(object);
     if (value === undefined) this.#cache.delete(key);
-    else this.#cache.set(key, { value, version });
+    else this.#cache.set(key, { value, version, lists: this.#lists });
     if (value !== undefined || previous) this.#options.onChange?.(key, value, previous?.value);
   }
 
@@ -144,10 +234,16 @@ export class Informer<T> {
     const { resyncMs, onChange } = this.#options;
     if (!resyncMs) return;
     this.#resync = setTimeout(() => {
+      this.#listAgain();
       for (const [key, { value }] of this.#cache) onChange?.(key, value, value);
       this.#scheduleResync();
     }, jitter(resyncMs));
   }
+}
+
+/** A restore stops every API server. By the time that one answers, its versions may have passed ours again. */
+function isOutage(error: unknown): boolean {
+  return error instanceof UnreachableError || (error instanceof ApiError && error.status >= 500);
 }
 
 // Within one resource, versions are increasing integers on every conformant API server.

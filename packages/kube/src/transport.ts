@@ -1,15 +1,19 @@
+import type { Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { Pool, ProxyAgent, type Dispatcher } from 'undici';
+import type { Dispatcher } from 'undici';
 
+import { APPLY_PATCH, stringifyApplyPatch } from './apply-patch.js';
 import type { Connection, Credentials } from './connection.js';
 import { jitter } from './duration.js';
 import { ApiError, UnreachableError, messageOf } from './errors.js';
 import { parseJson, stringifyJson } from './json.js';
+import { dispatcherFor, openSocket, type Route } from './network/route.js';
 import { fieldAt } from './objects.js';
 
 const CREDENTIALS_TTL_MS = 60_000;
 const REQUEST_TIMEOUT_MS = 65_000;
+const KEEP_ALIVE_MS = 60_000;
 const POOLED_CONNECTIONS = 32;
 const MAX_THROTTLED_ATTEMPTS = 6;
 const LONGEST_RETRY_AFTER_S = 30;
@@ -34,8 +38,11 @@ export interface TransportOptions {
   onResponse?: (method: string, status: number) => void;
 }
 
+type Headers = Record<string, string | string[]>;
+
 interface Session {
   credentials: Credentials;
+  route: Route;
   pooled: Dispatcher;
   unqueued: Dispatcher;
 }
@@ -99,13 +106,22 @@ export class Transport {
     }
   }
 
+  /** A connection of the caller's own, and the headers that say who we are: for a protocol such as WebSocket. */
+  async dial(): Promise<{ socket: Socket; headers: Headers }> {
+    const { credentials, route } = await this.#currentSession();
+    const socket = await openSocket(route).catch((cause: unknown) => {
+      throw this.#unreachable(cause);
+    });
+    return { socket, headers: this.#identify(credentials) };
+  }
+
   async close(): Promise<void> {
     await Promise.all([this.#session?.pooled.destroy(), this.#session?.unqueued.destroy()]);
   }
 
   async #send(request: Request): Promise<Dispatcher.ResponseData> {
     const { credentials, pooled, unqueued } = await this.#currentSession();
-    const { impersonate } = this.connection;
+    const stringify = request.headers?.['content-type'] === APPLY_PATCH ? stringifyApplyPatch : stringifyJson;
     const query = new URLSearchParams();
     for (const [name, value] of Object.entries(request.query ?? {})) {
       if (value !== undefined) query.set(name, String(value));
@@ -119,19 +135,30 @@ export class Transport {
         headers: {
           accept: 'application/json',
           'content-type': 'application/json',
-          'user-agent': this.#options.userAgent ?? 'rukpak',
-          authorization: credentials.authorization,
-          ...(impersonate && { 'impersonate-user': impersonate }),
+          ...this.#identify(credentials, request),
           ...request.headers,
         },
-        body: request.body === undefined ? undefined : stringifyJson(request.body),
+        body: request.body === undefined ? undefined : stringify(request.body),
         signal: request.signal,
         headersTimeout: request.idleTimeoutMs ?? REQUEST_TIMEOUT_MS,
         bodyTimeout: request.idleTimeoutMs ?? REQUEST_TIMEOUT_MS,
       });
     } catch (cause) {
-      throw new UnreachableError(`cannot reach the API server at ${this.#origin}: ${messageOf(cause)}`, { cause });
+      throw this.#unreachable(cause);
     }
+  }
+
+  #identify({ authorization }: Credentials, request?: Request): Headers {
+    return {
+      'user-agent': this.#options.userAgent ?? 'rukpak',
+      ...(authorization && { authorization }),
+      // A request that acts as somebody else must not get the groups of the kubeconfig's user.
+      ...(!request?.headers?.['impersonate-user'] && impersonationHeaders(this.connection)),
+    };
+  }
+
+  #unreachable(cause: unknown): UnreachableError {
+    return new UnreachableError(`cannot reach the API server at ${this.#origin}: ${messageOf(cause)}`, { cause });
   }
 
   #currentSession(): Session | Promise<Session> {
@@ -147,28 +174,41 @@ export class Transport {
     if (old && old.credentials.cert === credentials.cert && old.credentials.ca === credentials.ca) {
       this.#session = { ...old, credentials };
     } else {
-      this.#session = { credentials, pooled: this.#pool(credentials), unqueued: this.#pool(credentials) };
+      const route = this.#routeWith(credentials);
+      const pool = (): Dispatcher => dispatcherFor(route, { keepAliveTimeout: KEEP_ALIVE_MS });
+      this.#session = { credentials, route, pooled: pool(), unqueued: pool() };
       void Promise.allSettled([old?.pooled.close(), old?.unqueued.close()]);
     }
-    this.#expires = Date.now() + CREDENTIALS_TTL_MS;
+    this.#expires = Math.min(Date.now() + CREDENTIALS_TTL_MS, credentials.expiresAt ?? Infinity);
     return this.#session;
   }
 
-  #pool({ ca, cert, key }: Credentials): Dispatcher {
-    const { tlsServerName, skipTlsVerify, proxyUrl } = this.connection;
-    const tls = { ca, cert, key, servername: tlsServerName, rejectUnauthorized: !skipTlsVerify };
-    const keepAliveTimeout = 60_000;
-    return proxyUrl
-      ? new ProxyAgent({ uri: proxyUrl, requestTls: tls, keepAliveTimeout })
-      : new Pool(this.#origin, { connect: tls, keepAliveTimeout });
+  #routeWith({ ca, cert, key }: Credentials): Route {
+    const { tlsServerName: serverName, skipTlsVerify: skipVerify, proxyUrl: proxy } = this.connection;
+    return { url: new URL(this.#origin), proxy, tls: { ca, cert, key, serverName, skipVerify } };
   }
+}
+
+function impersonationHeaders({ impersonate, impersonateAs }: Connection): Headers {
+  if (!impersonate) return {};
+  const { uid, groups = [], extra = {} } = impersonateAs ?? {};
+  return {
+    'impersonate-user': impersonate,
+    ...(uid && { 'impersonate-uid': uid }),
+    ...(groups.length > 0 && { 'impersonate-group': groups }),
+    ...Object.fromEntries(
+      Object.entries(extra).map(([key, values]) => [`impersonate-extra-${encodeURIComponent(key)}`, values]),
+    ),
+  };
 }
 
 function toApiError(status: number, body: string): ApiError {
   try {
     const parsed: unknown = JSON.parse(body);
     const message = fieldAt(parsed, 'message');
-    if (typeof message === 'string') return new ApiError(status, String(fieldAt(parsed, 'reason') ?? ''), message);
+    const name = fieldAt(parsed, 'details', 'name');
+    const reason = String(fieldAt(parsed, 'reason') ?? '');
+    if (typeof message === 'string') return new ApiError(status, reason, message, name ? String(name) : undefined);
   } catch {
     // Proxies and aggregated servers answer in plain text.
   }

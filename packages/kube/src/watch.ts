@@ -4,6 +4,7 @@ import { acceptMetadata, withKind, type KubeClient, type ListOptions } from './c
 import { ApiError } from './errors.js';
 import { parseJson } from './json.js';
 import type { Kind, KubeObject } from './objects.js';
+import type { Request } from './transport.js';
 
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
@@ -21,9 +22,8 @@ export async function watchEvents(
 ): Promise<void> {
   const { namespace, labelSelector, fieldSelector, metadataOnly, resourceVersion, timeoutMs, signal } = options;
   const timeoutSeconds = Math.ceil(timeoutMs / 1000);
-  const { body } = await client.transport.open({
+  const request: Omit<Request, 'path'> = {
     method: 'GET',
-    path: await client.pathOf({ apiVersion: kind.apiVersion, kind: kind.kind, namespace }),
     query: { watch: true, allowWatchBookmarks: true, resourceVersion, timeoutSeconds, labelSelector, fieldSelector },
     headers: {
       ...(metadataOnly && acceptMetadata('PartialObjectMetadata')),
@@ -32,7 +32,9 @@ export async function watchEvents(
     signal,
     unqueued: true,
     idleTimeoutMs: timeoutSeconds * 1100 + 1000,
-  });
+  };
+  const collection = { apiVersion: kind.apiVersion, kind: kind.kind, namespace };
+  const { body } = await client.withPathOf(collection, (path) => client.transport.open({ ...request, path }));
 
   const decoder = new StringDecoder('utf8');
   let partial = '';

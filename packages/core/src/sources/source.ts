@@ -1,9 +1,11 @@
 import type { Bundle, BundleSource } from '@rukpak/api';
+import type { Release } from '@rukpak/api/internal';
 
 import type { ChunkStore } from '../chunk-store.js';
 import type { Files } from '../files.js';
 import type { Limits } from '../limits.js';
 import type { References } from '../references.js';
+import type { Question } from './lookups.js';
 
 export interface NetworkOptions {
   /** PEM authorities trusted besides the system's. */
@@ -26,13 +28,42 @@ export interface SourceContext {
   reads: (path: string) => boolean;
   /** Fires at the time limit, and at shutdown. */
   signal: AbortSignal;
+  /** Answers a question, perhaps from another asker's request of up to `maxAgeMs` ago. Without it, nothing is shared. */
+  share?<Answer>(question: Question<Answer>, maxAgeMs?: number): Promise<Answer>;
 }
 
-export type Fetched =
-  | {
-      state: 'fetched';
-      files: Files;
-      /** Fetching this gives the same files again: a digest or commit stands where a tag or branch stood. */
-      resolved: BundleSource;
-    }
-  | { state: 'pending'; message: string };
+export function ask<Answer>({ share }: SourceContext, question: Question<Answer>, maxAgeMs?: number): Promise<Answer> {
+  return share ? share(question, maxAgeMs) : question.ask(undefined, new Set([question.topic ?? '']));
+}
+
+/** What a source means now. */
+export interface Offer extends Release {
+  /** The highest version, if that is outside the range. */
+  newerVersion?: string;
+}
+
+/**
+ * A source in which a commit or digest stands where a branch or tag stood. It is plain JSON without credentials, so it
+ * can be stored, compared and shown. Where a kind of source has no such name for its content, it is the address.
+ */
+export type SourcePin = BundleSource;
+
+export interface Version {
+  /** The tag. */
+  name: string;
+  /** Its commit or digest, where the listing gives that too. */
+  revision?: string;
+}
+
+export type Content = { state: 'fetched'; files: Files } | { state: 'pending'; message: string };
+
+/** One kind of source. `Spec` is its member of `spec.source`, which has the same shape when it is pinned. */
+export interface Source<Spec> {
+  /** For a kind whose member may be left out. */
+  defaultSpec?: Spec;
+  list?(spec: Spec, context: SourceContext): Promise<Version[]>;
+  /** For a kind that can be followed. It downloads no content, unless the server leaves no other way. */
+  lookUp?(spec: Spec, context: SourceContext): Promise<Offer>;
+  resolve(spec: Spec, context: SourceContext): Promise<Spec>;
+  fetch(pin: Spec, context: SourceContext): Promise<Content>;
+}

@@ -1,15 +1,16 @@
 import { STATUS_CODES } from 'node:http';
-import { rootCertificates } from 'node:tls';
 
-import { messageOf } from '@rukpak/kube';
-import { Client, ProxyAgent, type Dispatcher } from 'undici';
+import { Failure, messageOf, type FailureReason } from '@rukpak/kube';
+import { dispatcherFor, proxyFor } from '@rukpak/kube/internal';
+import type { Dispatcher } from 'undici';
 
 import { CutOff, type ByteStream } from '../archive/byte-stream.js';
 import { displayUrl } from './credentials.js';
-import { proxyFor } from './proxy.js';
+import { Throttle } from './throttle.js';
 
 const MAX_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
+const MAX_THROTTLED_ATTEMPTS = 3;
 
 export class UntrustedCertificate extends Error {}
 
@@ -19,11 +20,15 @@ export interface WebOptions {
   skipVerify?: boolean;
   /** What to do about a certificate that is not trusted. */
   trustHint: string;
+  /** The user name that the requests are made under, if any. */
+  account?: string;
   signal: AbortSignal;
 }
 
 export interface WebRequest {
+  method?: 'HEAD';
   accept?: string;
+  headers?: Record<string, string | undefined>;
   /** Sent to the first origin only. */
   authorization?: string;
   /** Makes it a POST, which follows no redirect. */
@@ -66,7 +71,7 @@ export class WebClient {
     let url = first;
     let { authorization } = request;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const response = await this.#send(url, { ...request, authorization });
+      const response = await this.#sendPolitely(url, { ...request, authorization });
       const location = response.header('location');
       if (!REDIRECTS.includes(response.status) || !location || request.form) return response;
       await response.discard();
@@ -83,9 +88,20 @@ export class WebClient {
     this.#dispatchers.clear();
   }
 
-  async #send(url: URL, { accept, authorization, form }: WebRequest): Promise<WebResponse> {
+  async #sendPolitely(url: URL, request: WebRequest): Promise<WebResponse> {
+    const throttle = new Throttle(url.origin, this.#options.account);
+    for (let attempt = 1; ; attempt++) {
+      await throttle.ready(this.#options.signal);
+      const response = await this.#send(url, request);
+      const isPaused = throttle.heed(response, response.header('retry-after'));
+      if (!isPaused || attempt === MAX_THROTTLED_ATTEMPTS) return response;
+      await response.discard();
+    }
+  }
+
+  async #send(url: URL, request: WebRequest): Promise<WebResponse> {
+    const { accept, authorization, form, method = form ? 'POST' : 'GET' } = request;
     this.#options.signal.throwIfAborted();
-    const method = form ? 'POST' : 'GET';
     const what = `${method} ${displayUrl(url)}`;
     try {
       const { statusCode, headers, body } = await this.#dispatcher(url).request({
@@ -93,6 +109,7 @@ export class WebClient {
         path: url.pathname + url.search,
         method,
         headers: {
+          ...request.headers,
           'user-agent': 'rukpak-ts',
           accept,
           authorization,
@@ -115,7 +132,9 @@ export class WebClient {
       };
     } catch (error) {
       const message = `${what}: ${messageOf(error).trim()}`;
-      if (/CERT|UNABLE_TO_VERIFY/.test((error as NodeJS.ErrnoException).code ?? '')) {
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (/TIMEOUT|TIMEDOUT/.test(code)) throw new Failure('Unavailable', message, { cause: error });
+      if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
         throw new UntrustedCertificate(`${message}: ${this.#options.trustHint}`, { cause: error });
       }
       throw new Error(message, { cause: error });
@@ -125,14 +144,9 @@ export class WebClient {
   #dispatcher(url: URL): Dispatcher {
     let dispatcher = this.#dispatchers.get(url.origin);
     if (!dispatcher) {
-      const extra = this.#options.authorities.filter((pem): pem is string => Boolean(pem));
-      const ca = extra.length > 0 ? [...rootCertificates, ...extra] : undefined;
-      const tls = { ca, rejectUnauthorized: !this.#options.skipVerify };
-      const uri = proxyFor(url);
-      dispatcher = uri
-        ? // Proxies commonly allow CONNECT to port 443 only, so plain HTTP is not tunnelled.
-          new ProxyAgent({ uri, requestTls: tls, proxyTls: { ca }, proxyTunnel: false })
-        : new Client(url.origin, { connect: tls });
+      const { authorities, skipVerify, signal } = this.#options;
+      const extraCa = authorities.filter(Boolean).join('\n');
+      dispatcher = dispatcherFor({ url, proxy: proxyFor(url), tls: { extraCa, skipVerify }, signal });
       this.#dispatchers.set(url.origin, dispatcher);
     }
     return dispatcher;
@@ -149,4 +163,9 @@ async function* download(body: ByteStream, what: string): ByteStream {
   } catch (error) {
     throw new CutOff(`${what}: the download was cut off: ${messageOf(error)}`, { cause: error });
   }
+}
+
+/** Why a server has not given what was asked for. A 5xx or a 429 may pass by itself. */
+export function reasonFor({ status }: WebResponse): FailureReason {
+  return status >= 500 || status === 429 ? 'Unavailable' : 'Transient';
 }

@@ -1,5 +1,5 @@
 import { parseJson, stringifyJson } from '../json.js';
-import { aliasBudget, MAX_DEPTH, type AliasBudget } from './aliases.js';
+import { aliasBudget, MAX_DEPTH, type AliasBudget } from './limits.js';
 import { ManifestError } from './manifest-error.js';
 import { decode, linesBefore, splitSections, type Document, type Section } from './source-text.js';
 import { readYamlDocument } from './yaml-document.js';

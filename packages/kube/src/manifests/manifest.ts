@@ -1,5 +1,5 @@
 import { isRecord, type KubeObject } from '../objects.js';
-import type { AliasBudget } from './aliases.js';
+import type { AliasBudget } from './limits.js';
 import { readDocuments } from './documents.js';
 import { ManifestError } from './manifest-error.js';
 

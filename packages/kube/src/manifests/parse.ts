@@ -1,13 +1,13 @@
 import { Worker } from 'node:worker_threads';
 
-import { aliasBudget } from './aliases.js';
+import { aliasBudget } from './limits.js';
 import { ManifestError } from './manifest-error.js';
 import { readManifests, type Manifest } from './manifest.js';
 import { workerScript } from './worker-script.js';
 import type { Answer, SourceFile } from './worker.js';
 
 /** Up to here, parsing takes about as long as starting a thread. */
-export const MAX_INLINE_BYTES = 512 * 1024;
+export const MAX_INLINE_BYTES = 128 * 1024;
 
 /** The objects of a YAML or JSON stream, read as kubectl reads them. Throws `ManifestError`. */
 export function parseManifests(file: string, content: Buffer | string, signal?: AbortSignal): Promise<Manifest[]> {

@@ -1,7 +1,7 @@
 // The entry point of the parsing thread. It answers once per file, so that no one answer is large, and then ends.
 import { parentPort, workerData } from 'node:worker_threads';
 
-import { aliasBudget } from './aliases.js';
+import { aliasBudget } from './limits.js';
 import { ManifestError } from './manifest-error.js';
 import { readManifests, type Manifest } from './manifest.js';
 

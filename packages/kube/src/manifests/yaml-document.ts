@@ -1,26 +1,14 @@
-import { loadAll, YAMLException, type EventType, type LoadOptions, type State } from 'js-yaml';
-
-import { isRecord } from '../objects.js';
-import { expandAliases, MAX_DEPTH, type AliasBudget } from './aliases.js';
+import type { AliasBudget } from './limits.js';
 import { ManifestError } from './manifest-error.js';
-import { KUBECTL_SCHEMA } from './schema.js';
 import { linesBefore, type Document, type Section } from './source-text.js';
+import { parseSyntax, type Fail } from './yaml-syntax.js';
+import { valueOf } from './yaml-values.js';
 
-/** What js-yaml makes of a mapping that is used as a key, as in `{{ .Value }}`. */
-const MAPPING_AS_KEY = '[object Object]';
 const UNPRINTABLE = /[^\t\n\x20-\x7e\x85\xa0-\ufffd]/;
 const CONTENT = /^[ \t]*[^\s#]/m;
 const END_MARKER = /^\.\.\.(?=\s)/m;
-/** Where one of js-yaml's reasons goes on to quote the source. */
-const QUOTED_SOURCE = /(?: "|: | (?:with |for )?!<).*/s;
-
-const REMEDIES: [reason: string, problem: string][] = [
-  ['unidentified alias', 'an alias names no anchor: quote a value that starts with "*"'],
-  ['tab characters', 'a tab is used for indentation: indent with spaces'],
-  ['nesting exceeded', `the document nests deeper than ${MAX_DEPTH} levels`],
-  ['directives end mark', 'kubectl does not read YAML directives: remove the line that starts with "%"'],
-  ['cannot resolve a node', 'a value does not fit its "!!" tag'],
-];
+/** How many times its own size a document's aliases may add. */
+const ALIAS_ALLOWANCE = 4;
 
 /** Slips of copying and pasting, for which the parser's own reason would not name the cause. */
 const SLIPS: [line: RegExp, problem: string][] = [
@@ -32,75 +20,35 @@ const SLIPS: [line: RegExp, problem: string][] = [
 /** Reads the YAML between two `---` lines. Undefined if it holds nothing. */
 export function readYamlDocument(section: Section, budget: AliasBudget): Document | undefined {
   const { file, text } = section;
-  const failAt = (offset: number, problem: string): never => {
-    throw new ManifestError(file, section.line + linesBefore(text, offset), problem);
+  // A fault at the very end is placed on the last line that holds something.
+  const lineAt = (offset: number): number => section.line + linesBefore(text, Math.min(offset, text.trimEnd().length));
+  const fail: Fail = (offset, problem) => {
+    throw new ManifestError(file, lineAt(offset), problem);
+  };
+  const failOrNameSlip: Fail = (offset, problem) => {
+    throw slipNear(section, lineAt(offset)) ?? new ManifestError(file, lineAt(offset), problem);
   };
 
   const unprintable = text.search(UNPRINTABLE);
-  if (unprintable >= 0) failAt(unprintable, 'control characters are not allowed: is this a text file, in UTF-8?');
+  if (unprintable >= 0) fail(unprintable, 'control characters are not allowed: is this a text file, in UTF-8?');
   const start = text.search(CONTENT);
   if (start < 0) return undefined;
 
-  const { values, anchored, warning } = load(section);
-  if (values.slice(1).some((value) => value !== null)) {
-    failAt(text.search(END_MARKER), 'kubectl ignores what follows "...": start the next document with "---"');
+  budget.left += ALIAS_ALLOWANCE * text.length;
+  const [first, ...later] = parseSyntax(text, failOrNameSlip).map((document) => valueOf(document, budget, fail));
+  if (later.some(({ value }) => value !== null)) {
+    fail(text.search(END_MARKER), 'kubectl ignores what follows "...": start the next document with "---"');
   }
-  const [loaded = null] = values;
-  if (loaded === null) return undefined;
-  const line = section.line + linesBefore(text, start);
-  const slip = typeof loaded === 'string' && slipNear(section, line);
+  if (!first || first.value === null) return undefined;
+
+  const line = lineAt(start);
+  const slip = typeof first.value === 'string' && slipNear(section, line);
   if (slip) throw slip;
-
-  const value =
-    anchored || text.includes('<<')
-      ? expandAliases(loaded, text.length, budget, (problem) => failAt(start, problem))
-      : loaded;
-  return { value, line, warning };
-}
-
-function load(section: Section): { values: unknown[]; anchored: boolean; warning?: string } {
-  const { file, line, text } = section;
-  let anchored = false;
-  const listener = (event: EventType, state: State & { anchor?: string | null }): void => {
-    if (event === 'open') return;
-    anchored ||= state.anchor !== null;
-    const problem = notJson(state);
-    if (problem) throw new ManifestError(file, line + state.line, problem);
-  };
-  const lineOf = (error: YAMLException): number =>
-    // An error at the very end is placed after the last line break.
-    line + Math.min(error.mark.line, linesBefore(text, text.trimEnd().length));
-
-  function attempt(warning?: string): ReturnType<typeof load> {
-    const options = { schema: KUBECTL_SCHEMA, json: warning !== undefined, maxDepth: MAX_DEPTH, listener };
-    try {
-      return { values: loadAll(text, null, options as LoadOptions), anchored, warning };
-    } catch (error) {
-      if (!(error instanceof YAMLException)) throw error;
-      const at = lineOf(error);
-      if (error.reason === 'duplicated mapping key') {
-        return attempt(`${file}:${at}: a key is repeated, and its last value is used`);
-      }
-      throw slipNear(section, at) ?? new ManifestError(file, at, explain(error));
-    }
-  }
-  return attempt();
-}
-
-/** Why the node that was just read has no JSON form, if it has none. */
-function notJson({ input, position, result }: State): string | undefined {
-  const node: unknown = result;
-  if (typeof node === 'number' && !Number.isFinite(node)) return 'JSON has no infinity or NaN: quote the value';
-  if (typeof node !== 'object') return undefined;
-  if (isRecord(node) && Object.hasOwn(node, MAPPING_AS_KEY) && !input.includes(MAPPING_AS_KEY)) {
-    return 'a key is a mapping: quote a value that starts with "{{", as templates are not evaluated';
-  }
-  const isKey = input[position] === ':' && input[position - 1] !== ' ' && input[position - 1] !== '\n';
-  return isKey ? 'a key is null, a list or a mapping: quote it' : undefined;
-}
-
-function explain({ reason }: YAMLException): string {
-  return REMEDIES.find(([start]) => reason.startsWith(start))?.[1] ?? reason.replace(QUOTED_SOURCE, '');
+  const warning =
+    first.repeatedKeyAt === undefined
+      ? undefined
+      : `${file}:${lineAt(first.repeatedKeyAt)}: a key is repeated, and its last value is used`;
+  return { value: first.value, line, warning };
 }
 
 /** The parser often stumbles one line after the slip. */

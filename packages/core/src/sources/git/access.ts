@@ -1,12 +1,13 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { rootCertificates } from 'node:tls';
+
+import { proxyFor, systemAuthorities } from '@rukpak/kube/internal';
 
 import { InvalidInput } from '../../failure.js';
 import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credentials.js';
-import { proxyFor } from '../proxy.js';
 import type { SourceContext } from '../source.js';
 import type { GitSource, Remote } from './remote.js';
+import { sshCommand } from './ssh-user.js';
 
 // printf is built into the shell, so the password is never among a process's arguments.
 const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$RUKPAK_USERNAME" "$RUKPAK_PASSWORD"; }; f`;
@@ -46,12 +47,14 @@ async function httpAccess(url: URL, auth: GitSource['auth'], home: string, conte
   };
   // For this origin only. An extra header would follow a redirect to any other.
   if (login) config[`credential.${url.origin}.helper`] = CREDENTIAL_HELPER;
-  if (network.extraCa) {
+  if (url.protocol === 'https:' || network.extraCa) {
     config['http.sslCAInfo'] = join(home, 'ca.pem');
-    await writeFile(join(home, 'ca.pem'), [...rootCertificates, network.extraCa].join('\n'));
+    await writeFile(join(home, 'ca.pem'), [systemAuthorities(), network.extraCa].join('\n'));
   }
+  // With the h, curl leaves it to the proxy to resolve the name, as Go does.
+  const proxy = proxyFor(url)?.replace(/^socks5:/, 'socks5h:');
   return {
-    env: { RUKPAK_USERNAME: login?.username, RUKPAK_PASSWORD: login?.password, all_proxy: proxyFor(url) },
+    env: { RUKPAK_USERNAME: login?.username, RUKPAK_PASSWORD: login?.password, all_proxy: proxy },
     config,
     secrets: login?.password ? [login.password] : [],
     hints: [
@@ -61,7 +64,8 @@ async function httpAccess(url: URL, auth: GitSource['auth'], home: string, conte
   };
 }
 
-async function sshAccess(auth: GitSource['auth'], home: string, { references }: SourceContext): Promise<Access> {
+async function sshAccess(auth: GitSource['auth'], home: string, context: SourceContext): Promise<Access> {
+  const { references, signal } = context;
   const name = auth?.secret?.name;
   if (!name) {
     throw new InvalidInput('an SSH repository needs git.auth.secret, with keys "ssh-privatekey" and "ssh-knownhosts"');
@@ -94,10 +98,11 @@ async function sshAccess(auth: GitSource['auth'], home: string, { references }: 
   await writeFile(join(home, 'known_hosts'), verify && knownHosts ? asLines(knownHosts) : '');
   await writeFile(join(home, 'ssh_config'), `${settings.join('\n')}\n`);
   return {
-    env: { GIT_SSH_COMMAND: 'ssh -F "$HOME/ssh_config"', GIT_SSH_VARIANT: 'ssh' },
+    env: { GIT_SSH_COMMAND: `${await sshCommand(home, signal)} -F "$HOME/ssh_config"`, GIT_SSH_VARIANT: 'ssh' },
     config: {},
     secrets: [],
     hints: [
+      [/No user exists for uid/, 'install libnss-wrapper beside ssh, or run as a user that /etc/passwd has'],
       [/Host key verification failed/, `put the server's key in "ssh-knownhosts" of ${secret}`],
       [/Permission denied|Load key/, `check "ssh-privatekey" in ${secret}; it must have no passphrase`],
     ],

@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+
+import { Failure } from '@rukpak/kube';
 
 import type { Access } from './access.js';
 
@@ -18,7 +19,11 @@ const CONFIG = {
 };
 
 /** git ran and failed. The message is what it printed, without secrets. */
-export class GitFailure extends Error {}
+export class GitFailure extends Failure {
+  constructor(message: string) {
+    super(/returned error: (5\d\d|429)|timed out/i.test(message) ? 'Unavailable' : 'Transient', message);
+  }
+}
 
 export interface RunOptions {
   input?: string;
@@ -28,6 +33,13 @@ export interface RunOptions {
 }
 
 export type Git = (args: string[], options?: RunOptions) => Promise<Buffer>;
+
+/** A scratch repository in `home`, and the remote that it is filled from. */
+export interface Repository {
+  git: Git;
+  home: string;
+  address: string;
+}
 
 export function repositoryIn(home: string): string {
   return join(home, 'repository');
@@ -52,44 +64,41 @@ export function isolatedGit(home: string, access: Access, deadline: AbortSignal)
     env[`GIT_CONFIG_VALUE_${index}`] = value;
   }
 
-  return (args, { input, inspect, signal = deadline } = {}) =>
-    new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      // In a process group of its own, so that ssh or git-remote-http ends with it.
-      const child = spawn('git', args, { cwd: home, env, detached: true });
-      const stdout: Buffer[] = [];
-      let stderr = '';
-      let failure: unknown;
-      const stop = (reason: unknown): void => {
-        failure ??= reason;
-        killGroup(child.pid);
-      };
-      const abort = (): void => stop(signal.reason);
-      signal.addEventListener('abort', abort);
-
-      child.stdout.on('data', (chunk: Buffer) => {
-        try {
-          inspect?.(chunk);
-          stdout.push(chunk);
-        } catch (error) {
-          stop(error);
-        }
-      });
-      child.stderr.setEncoding('utf8').on('data', (text: string) => {
-        stderr = (stderr + text).slice(-MAX_STDERR_LENGTH);
-      });
-      // The exit status says why git stopped reading.
-      child.stdin.on('error', () => undefined).end(input);
-      child.on('error', (error) => {
-        failure ??= new Error(`cannot run git, which the git source needs on the PATH: ${error.message}`);
-      });
-      child.on('close', (code) => {
-        signal.removeEventListener('abort', abort);
-        if (failure) reject(failure);
-        else if (code === 0) resolve(Buffer.concat(stdout));
-        else reject(new GitFailure(summarize(stderr.replaceAll(`${home}/`, ''), access) || `git ${args[0]} failed`));
-      });
+  return async (args, { input = '', inspect, signal = deadline } = {}) => {
+    // Loaded on first use, because an idle provisioner would pay for it in memory.
+    const { execa } = await import('execa');
+    signal.throwIfAborted();
+    // In a process group of its own, so that ssh or git-remote-http ends with it.
+    const child = execa('git', args, {
+      cwd: home,
+      env,
+      extendEnv: false,
+      input,
+      detached: true,
+      buffer: false,
+      reject: false,
     });
+    const abort = (): void => killGroup(child.pid);
+    signal.addEventListener('abort', abort);
+    let stderr = '';
+    child.stderr.setEncoding('utf8').on('data', (text: string) => (stderr = (stderr + text).slice(-MAX_STDERR_LENGTH)));
+    try {
+      const stdout: Buffer[] = [];
+      for await (const chunk of child.stdout as AsyncIterable<Buffer>) {
+        inspect?.(chunk);
+        stdout.push(chunk);
+      }
+      const { exitCode, code } = await child;
+      signal.throwIfAborted();
+      if (child.pid === undefined) throw new Error(`cannot run git, which the git source needs on the PATH: ${code}`);
+      if (exitCode === 0) return Buffer.concat(stdout);
+      throw new GitFailure(summarize(stderr.replaceAll(`${home}/`, ''), access) || `git ${args[0]} failed`);
+    } finally {
+      signal.removeEventListener('abort', abort);
+      if (child.exitCode === null) abort();
+      await child;
+    }
+  };
 }
 
 function killGroup(pid: number | undefined): void {

@@ -1,85 +1,97 @@
-import { mkdtemp, readdir, rm, stat } from 'node:fs/promises';
+import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { bundlePath, quoted } from '../../archive/bundle-path.js';
-import { enforceLimit } from '../../limits.js';
-import { withoutLogin, withSpecLogin } from '../credentials.js';
-import type { Fetched, SourceContext } from '../source.js';
+import { isVersionTag } from '@rukpak/api/internal';
+
+import { bundlePath } from '../../archive/bundle-path.js';
+import { chooseVersion, requireRange } from '../../versions/choose.js';
+import { requireSecret, withoutLogin, withSpecLogin } from '../credentials.js';
+import { ask, type Offer, type Source, type SourceContext } from '../source.js';
 import { prepareAccess } from './access.js';
-import { GitFailure, isolatedGit, repositoryIn, type Git } from './git-process.js';
-import { parseRemote, parseRevision, type GitSource, type Revision } from './remote.js';
+import { fetchCommit } from './fetch-commit.js';
+import { GitFailure, isolatedGit, type Repository } from './git-process.js';
+import { commitOf, listRefs, tagsIn, type Refs } from './refs.js';
+import { parseRemote, parseRef, type GitSource } from './remote.js';
 import { readTree } from './tree.js';
 
-const FETCHED_REF = 'refs/fetched';
-const SIZE_CHECK_MS = 200;
-const NEEDS_FULL_FETCH = /shallow|not our ref|unadvertised object/;
+export const gitSource: Source<GitSource> = {
+  async list(source, context) {
+    const refs = await withRepository(source, context, (repository) => listRefs(repository, context.limits));
+    return tagsIn(refs).map(({ version, revision }) => ({ name: version, revision }));
+  },
 
-export async function fetchGit(source: GitSource, context: SourceContext): Promise<Fetched> {
+  lookUp,
+
+  async resolve(source, context) {
+    // Checked here too, so that no pin is made of a spec that cannot be fetched.
+    parseRemote(source.repository);
+    const commit = source.ref.semver ? (await lookUp(source, context)).revision : await resolveRef(source, context);
+    return { ...source, repository: withoutLogin(source.repository), ref: { commit } };
+  },
+
+  async fetch(pin, context) {
+    const commit = parseRef(pin.ref);
+    const directory = bundlePath(pin.directory ?? '');
+    const files = await withRepository(pin, context, async (repository) =>
+      readTree(repository.git, await fetchCommit(repository, commit, context), directory, context),
+    );
+    return { state: 'fetched', files };
+  },
+};
+
+async function resolveRef(source: GitSource, context: SourceContext): Promise<string> {
+  const ref = parseRef(source.ref);
+  if (ref.kind === 'commit') return ref.name;
+  return withRepository(source, context, async (repository) =>
+    commitOf(await listRefs(repository, context.limits, ref), ref, repository),
+  );
+}
+
+async function lookUp(source: GitSource, context: SourceContext): Promise<Offer> {
+  const remote = parseRemote(source.repository);
+  const range = source.ref.semver;
+  if (!range) {
+    const ref = parseRef(source.ref);
+    return { version: ref.name, revision: commitOf(await sharedRefs(source, context), ref, remote) };
+  }
+  const wish = { range, field: 'git.ref.semver', among: `the tags of ${remote.address}` };
+  requireRange(wish);
+  const tags = tagsIn(await sharedRefs(source, context)).filter(({ version }) => isVersionTag(version));
+  const { chosen, newerVersion } = chooseVersion(tags, wish);
+  return { ...chosen, newerVersion };
+}
+
+/** One listing serves every branch, tag and range of the repository. */
+async function sharedRefs(source: GitSource, context: SourceContext): Promise<Refs> {
+  const { references, limits, bundle } = context;
+  const repository = withSpecLogin(source.repository, bundle.spec.source.git?.repository);
+  const name = source.auth?.secret?.name;
+  const secret = name ? await requireSecret(references, name) : undefined;
+  // Read once, so that the request is made with the very bytes that it is shared under.
+  const fixed = { ...context, references: { ...references, secret: async () => secret } };
+  return ask(context, {
+    key: ['git', repository, Object.entries(secret ?? {}).sort(), Boolean(source.auth?.insecureSkipVerify)],
+    host: /^(?:\w+:\/\/)?(?:[^@/]*@)?([^/]*)/.exec(repository)?.[1] ?? '',
+    secret: name && `${references.namespace}/${name}`,
+    ask: () => withRepository(source, fixed, (opened) => listRefs(opened, limits)),
+  });
+}
+
+/** Gives `use` a scratch directory with access to the remote, and removes it afterwards. */
+async function withRepository<T>(
+  source: GitSource,
+  context: SourceContext,
+  use: (repository: Repository) => Promise<T>,
+): Promise<T> {
   const remote = parseRemote(withSpecLogin(source.repository, context.bundle.spec.source.git?.repository));
-  const revision = parseRevision(source.ref);
-  const directory = bundlePath(source.directory ?? '');
-
   const home = await mkdtemp(join(tmpdir(), 'rukpak-git-'));
   try {
     const git = isolatedGit(home, await prepareAccess(remote, source.auth, home, context), context.signal);
-    await git(['init', '--quiet', '--bare', '--template=']);
-    const commit = await withinDownloadLimit(home, context, (signal) =>
-      fetchCommit((args) => git(args, { signal }), remote.address, revision),
-    );
-    const files = await readTree(git, commit, directory, context);
-    const resolved = { type: 'git', git: { ...source, repository: withoutLogin(source.repository), ref: { commit } } };
-    return { state: 'fetched', files, resolved };
+    return await use({ git, home, address: remote.address });
   } catch (error) {
-    throw error instanceof GitFailure ? new Error(`bundle unpack git clone error: ${error.message}`) : error;
+    throw error instanceof GitFailure ? error.reworded((text) => `bundle unpack git clone error: ${text}`) : error;
   } finally {
     await rm(home, { recursive: true, force: true, maxRetries: 3 });
   }
-}
-
-async function fetchCommit(git: Git, address: string, { kind, name, refspecSource }: Revision): Promise<string> {
-  const fetch = (options: string[], refspecs: string[]): Promise<Buffer> =>
-    git(['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...options, '--', address, ...refspecs]);
-  const missing = new GitFailure(`${kind} ${quoted(name)} was not found in ${address}`);
-  const wanted = [`+${refspecSource}:${FETCHED_REF}`];
-  try {
-    await fetch(['--depth=1'], wanted).catch((error: unknown) => {
-      if (!(error instanceof GitFailure && NEEDS_FULL_FETCH.test(error.message))) throw error;
-      // Some servers cannot cut history, or hand out only what a branch or tag points at.
-      return fetch([], kind === 'commit' ? ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'] : wanted);
-    });
-  } catch (error) {
-    throw error instanceof GitFailure && error.message.includes("couldn't find remote ref") ? missing : error;
-  }
-  const commit = await git(['rev-parse', '--verify', `${kind === 'commit' ? name : FETCHED_REF}^{commit}`]).catch(
-    (error: unknown) => {
-      throw error instanceof GitFailure ? missing : error;
-    },
-  );
-  return commit.toString().trim();
-}
-
-/** git has no limit of its own on what it fetches, so what it writes is watched. */
-async function withinDownloadLimit<T>(
-  home: string,
-  { limits, signal }: SourceContext,
-  download: (signal: AbortSignal) => Promise<T>,
-): Promise<T> {
-  const tooLarge = new AbortController();
-  const check = async (): Promise<void> => enforceLimit(limits, 'downloadBytes', await sizeOf(repositoryIn(home)));
-  const timer = setInterval(() => void check().catch((error: unknown) => tooLarge.abort(error)), SIZE_CHECK_MS);
-  try {
-    const result = await download(AbortSignal.any([signal, tooLarge.signal]));
-    await check();
-    return result;
-  } finally {
-    clearInterval(timer);
-  }
-}
-
-/** git renames and removes files meanwhile; those count as empty. */
-async function sizeOf(directory: string): Promise<number> {
-  const names = await readdir(directory, { recursive: true }).catch(() => []);
-  const entries = await Promise.all(names.map((name) => stat(join(directory, name)).catch(() => undefined)));
-  return entries.reduce((sum, entry) => sum + (entry?.isFile() ? entry.size : 0), 0);
 }

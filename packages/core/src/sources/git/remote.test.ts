@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 
-import { parseRemote, parseRevision } from './remote.js';
+import { parseRemote, parseRef } from './remote.js';
 
 test.each([
   ['https://a:b@git.example/team/repo.git', 'http', 'https://git.example/team/repo.git'],
@@ -32,11 +32,11 @@ test.each([
 
 test.each(['a:refs/heads/b', '*', 'a..b', 'a b', 'a^', 'a@{1}', '/a', 'a/', '.a', 'a.lock'])(
   'branch %j is refused',
-  (branch) => expect(() => parseRevision({ branch })).toThrow('is not a valid branch name'),
+  (branch) => expect(() => parseRef({ branch })).toThrow('is not a valid branch name'),
 );
 
 test('a commit must be written in full', () => {
-  expect(() => parseRevision({ commit: 'abc1234' })).toThrow('full hash');
-  expect(parseRevision({ commit: 'A'.repeat(40) }).name).toBe('a'.repeat(40));
-  expect(parseRevision({ tag: 'release/v1.0+é' }).refspecSource).toBe('refs/tags/release/v1.0+é');
+  expect(() => parseRef({ commit: 'abc1234' })).toThrow('full hash');
+  expect(parseRef({ commit: 'A'.repeat(40) }).name).toBe('a'.repeat(40));
+  expect(parseRef({ tag: 'release/v1.0+é' }).refspecSource).toBe('refs/tags/release/v1.0+é');
 });

@@ -7,7 +7,7 @@ export type GitSource = NonNullable<BundleSource['git']>;
 
 export type Remote = { transport: 'http'; url: URL; address: string } | { transport: 'ssh'; address: string };
 
-export type Revision = { kind: 'branch' | 'tag' | 'commit'; name: string; refspecSource: string };
+export type Ref = { kind: 'branch' | 'tag' | 'commit'; name: string; refspecSource: string };
 
 // Neither the user nor the host can begin with a dash, which ssh would take for an option.
 const USER_AND_HOST = String.raw`(\w[\w.+-]*@)?([a-z0-9][\w.-]*|\[[0-9a-f:]+\])`;
@@ -29,7 +29,7 @@ export function parseRemote(repository: string): Remote {
   );
 }
 
-export function parseRevision({ branch, tag, commit }: GitSource['ref']): Revision {
+export function parseRef({ branch, tag, commit }: GitSource['ref']): Ref {
   if (commit) {
     if (!/^[0-9a-f]{40}$/i.test(commit)) {
       throw new InvalidInput(`git.ref.commit ${quoted(commit)} must be a full hash of 40 hexadecimal digits`);

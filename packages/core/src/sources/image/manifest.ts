@@ -21,20 +21,21 @@ export interface Descriptor {
   size: number;
 }
 
-export interface ResolvedImage {
-  /** Of what the reference names, which may be an index. */
-  digest: string;
-  layers: Descriptor[];
+/** The digest of what a tag names, which may be an index. */
+export async function resolveTag(session: RegistrySession, tag: string): Promise<string> {
+  // Registries that ration pulls do not count a HEAD. Its answer may lack the digest, and has no text for a refusal.
+  const response = await session.head(`manifests/${tag}`, ACCEPT);
+  const announced = response.header('docker-content-digest') ?? '';
+  return response.status === 200 && DIGEST.test(announced) ? announced : (await readManifest(session, tag)).digest;
 }
 
-export async function resolveImage(session: RegistrySession, version: string): Promise<ResolvedImage> {
-  const top = await readManifest(session, version);
-  let { manifest } = top;
+export async function layersOf(session: RegistrySession, digest: string): Promise<Descriptor[]> {
+  let { manifest } = await readManifest(session, digest);
   for (let depth = 0; fieldAt(manifest, 'manifests') !== undefined; depth++) {
     if (depth === MAX_INDEX_DEPTH) throw new InvalidInput(`its indexes are nested more than ${MAX_INDEX_DEPTH} deep`);
     ({ manifest } = await readManifest(session, chooseImage(recordsAt(manifest, 'manifests')).digest));
   }
-  return { digest: top.digest, layers: recordsAt(manifest, 'layers').map(descriptorOf) };
+  return recordsAt(manifest, 'layers').map(descriptorOf);
 }
 
 export function algorithmOf(digest: string): string {

@@ -1,4 +1,4 @@
-import { fieldAt, isRecord } from '@rukpak/kube';
+import { isRecord } from '@rukpak/kube';
 
 import { requireSecret, type Login } from '../credentials.js';
 import type { SourceContext } from '../source.js';
@@ -33,24 +33,36 @@ export async function loadPullSecret(
 
   const name = `${references.namespace}/${secret}`;
   const current = data['.dockerconfigjson'];
-  const entries = current ? fieldAt(parseQuietly(current), 'auths') : parseQuietly(data['.dockercfg']);
+  const entries = current ? memberOf(parseQuietly(current), 'auths') : parseQuietly(data['.dockercfg']);
   if (isRecord(entries)) return { name, entries };
   throw new Error(
     `Secret ${name} needs the key ".dockerconfigjson", holding JSON with "auths": create it with kubectl create secret docker-registry`,
   );
 }
 
-/** The most specific entry, matched as the kubelet does: by host (with `*` for a label), port and path prefix. */
-export function credentialsFor(secret: PullSecret | undefined, repository: Repository): RegistryCredentials {
-  if (!secret) return { hint: 'if the image is private, name a pull Secret in image.pullSecret' };
+/**
+ * The entries to try, the most specific first. They match as for the kubelet: by host (with `*` for a label), port and
+ * path prefix. If none does, the one attempt is anonymous.
+ */
+export function credentialsFor(
+  secret: PullSecret | undefined,
+  repository: Repository,
+  hint = '',
+): RegistryCredentials[] {
+  if (!secret) return [{ hint }];
   const specificity = (key: string): number => scopeOf(key).replaceAll('*', '').length;
-  const [key] = Object.keys(secret.entries)
+  const keys = Object.keys(secret.entries)
     .filter((candidate) => covers(scopeOf(candidate), repository))
     .sort((a, b) => specificity(b) - specificity(a));
-  if (key === undefined) return { hint: `Secret ${secret.name} has no entry for ${repository.registry}` };
+  if (keys.length === 0) return [{ hint: `Secret ${secret.name} has no entry for ${repository.registry}` }];
+  return keys.map((key) =>
+    readEntry(secret.entries[key], `check the entry for ${scopeOf(key)} in Secret ${secret.name}`),
+  );
+}
 
+function readEntry(entry: unknown, hint: string): RegistryCredentials {
   const field = (name: string): string => {
-    const value = fieldAt(secret.entries, key, name);
+    const value = memberOf(entry, name);
     return typeof value === 'string' ? value : '';
   };
   const [username = '', ...password] = Buffer.from(field('auth'), 'base64').toString().split(':');
@@ -61,8 +73,13 @@ export function credentialsFor(secret: PullSecret | undefined, repository: Repos
     login: login.username || login.password ? login : undefined,
     identityToken: field('identitytoken') || undefined,
     registryToken: field('registrytoken') || undefined,
-    hint: `check the entry for ${repository.registry} in Secret ${secret.name}`,
+    hint,
   };
+}
+
+/** Go reads JSON names in any case, and some tools write `Username`. */
+function memberOf(value: unknown, name: string): unknown {
+  return isRecord(value) ? Object.entries(value).find(([key]) => key.toLowerCase() === name)?.[1] : undefined;
 }
 
 function scopeOf(key: string): string {
@@ -76,6 +93,5 @@ function scopeOf(key: string): string {
 function covers(scope: string, { registry, path }: Repository): boolean {
   const [host = '', ...prefix] = scope.split('/');
   const pattern = host.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '[^.:]*');
-  const components = path.split('/');
-  return new RegExp(`^${pattern}$`).test(registry) && prefix.every((part, index) => part === components[index]);
+  return new RegExp(`^${pattern}$`).test(registry) && path.startsWith(prefix.join('/'));
 }

@@ -73,13 +73,14 @@ test.each([
   ['demo', 'https://index.docker.io/v1/'],
   ['r.example/demo', 'r.example'],
   ['r.example/team/demo', 'r.example/team'],
-  ['r.example/teams/demo', 'r.example'],
+  ['r.example/teams/demo', 'r.example/team'],
+  ['r.example/other/demo', 'r.example'],
   ['s.example/demo', '*.example'],
   ['a.s.example/demo', undefined],
   ['r.example:5000/demo', undefined],
   ['rxexample.org/demo', undefined],
-])('%s is pulled with the entry %s', (ref, key) => {
+])('%s is first pulled with the entry %s', (ref, key) => {
   const keys = ['*.example', 'r.example', 'r.example/team', 'r.example.org', 'https://index.docker.io/v1/'];
   const entries = Object.fromEntries(keys.map((username) => [username, { username, password: 'p' }]));
-  expect(credentialsFor({ name: 'pull', entries }, parseReference(ref)).login?.username).toBe(key);
+  expect(credentialsFor({ name: 'pull', entries }, parseReference(ref))[0]?.login?.username).toBe(key);
 });

@@ -22,10 +22,10 @@ export interface ImageReference extends Repository {
 }
 
 /** Reads a reference as Docker does, and as Helm writes one (`oci://`, and `+` in a version). */
-export function parseReference(ref: string): ImageReference {
+export function parseReference(ref: string, field = 'image.ref'): ImageReference {
   // What precedes an "@" could be a password, which must not be quoted.
   const shown = /@(?!sha\d+:)/.test(ref) ? '' : ` ${quoted(ref)}`;
-  const refuse = (why: string): InvalidInput => new InvalidInput(`image.ref${shown} is not valid: ${why}`);
+  const refuse = (why: string): InvalidInput => new InvalidInput(`${field}${shown} is not valid: ${why}`);
   const [named = '', digest, ...extra] = ref.replace(/^oci:\/\//, '').split('@');
   if (named.includes('://')) throw refuse('leave out the scheme, as in example.com/team/bundle:v1');
   if (digest !== undefined && (extra.length > 0 || !DIGEST.test(digest))) {

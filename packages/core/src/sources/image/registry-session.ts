@@ -1,15 +1,20 @@
-import { fieldAt, recordsAt } from '@rukpak/kube';
+import { Failure, fieldAt, recordsAt } from '@rukpak/kube';
+import { isLoopback } from '@rukpak/kube/internal';
 
 import { collect, metered } from '../../archive/byte-stream.js';
 import { basicAuthorization, displayUrl } from '../credentials.js';
-import { isLoopback } from '../proxy.js';
-import { UntrustedCertificate, type WebClient, type WebResponse } from '../web-client.js';
+import { Throttled } from '../throttle.js';
+import { reasonFor, UntrustedCertificate, type WebClient, type WebRequest, type WebResponse } from '../web-client.js';
 import type { RegistryCredentials } from './pull-secret.js';
 import { parseQuietly } from './quiet-json.js';
 import { DOCKER_HUB, type Repository } from './reference.js';
 
 const MAX_DOCUMENT_BYTES = 4 * 1024 * 1024;
 const MAX_ANSWER_LENGTH = 500;
+const MAX_FOREIGN_CHALLENGES = 3;
+
+/** The registry, or its token server, has answered with an error. */
+export class RegistryRefusal extends Failure {}
 
 /** Requests to one repository: finds the scheme, answers challenges, and words the registry's refusals. */
 export class RegistrySession {
@@ -27,25 +32,56 @@ export class RegistrySession {
     this.#plainHttpRegistries = plainHttp;
   }
 
-  /** Resolves with a 200 only. `resource` is `manifests/<version>` or `blobs/<digest>`. */
+  /** Resolves with a 200 only. `resource` is such as `manifests/<version>` or `blobs/<digest>`. */
   async get(resource: string, accept?: string): Promise<WebResponse> {
-    const path = `/v2/${this.#repository.path}/${resource}`;
-    let response = await this.#send(path, accept);
-    // Also in mid-pull, when a token has expired. A server that we were redirected to gets no answer.
-    if (response.status === 401 && response.url.origin === this.#origin) {
-      const authorization = await this.#answer(response.header('www-authenticate') ?? '');
-      if (authorization) {
-        this.#authorization = authorization;
-        await response.discard();
-        response = await this.#send(path, accept);
-      }
-    }
-    if (response.status !== 200) throw await this.#refusal(`GET ${this.#origin}${path}`, response);
+    const response = await this.#request(resource, { accept });
+    if (response.status !== 200) throw await this.#refusal(`GET ${this.#origin}${this.#pathOf(resource)}`, response);
     return response;
   }
 
-  async #send(path: string, accept?: string): Promise<WebResponse> {
-    const request = { accept, authorization: this.#authorization };
+  /** Resolves with any status. */
+  async head(resource: string, accept?: string): Promise<WebResponse> {
+    const response = await this.#request(resource, { accept, method: 'HEAD' });
+    await response.discard();
+    return response;
+  }
+
+  #pathOf(resource: string): string {
+    return `/v2/${this.#repository.path}/${resource}`;
+  }
+
+  async #request(resource: string, request: WebRequest): Promise<WebResponse> {
+    const path = this.#pathOf(resource);
+    let response = await this.#send(path, request);
+    // Also in mid-pull, when a token has expired.
+    if (response.status === 401 && response.url.origin === this.#origin) {
+      const authorization = await this.#answer(response);
+      if (!authorization) return response;
+      this.#authorization = authorization;
+      await response.discard();
+      response = await this.#send(path, request);
+    }
+    return this.#answerElsewhere(response, request);
+  }
+
+  /** A registry that we were redirected to may want a token of its own. Our credentials are not for it. */
+  async #answerElsewhere(first: WebResponse, request: WebRequest): Promise<WebResponse> {
+    let response = first;
+    const answered = new Set([this.#origin]);
+    while (response.status === 401 && !answered.has(response.url.origin) && answered.size <= MAX_FOREIGN_CHALLENGES) {
+      const { url } = response;
+      const challenge = bearerChallengeOf(response);
+      if (!challenge) break;
+      answered.add(url.origin);
+      await response.discard();
+      const token = await this.#token(url, challenge, {});
+      response = await this.#client.request(url, { ...request, authorization: `Bearer ${token}` });
+    }
+    return response;
+  }
+
+  async #send(path: string, anonymous: WebRequest): Promise<WebResponse> {
+    const request = { ...anonymous, authorization: this.#authorization };
     if (this.#origin) return this.#client.request(new URL(this.#origin + path), request);
 
     const { registry } = this.#repository;
@@ -55,7 +91,7 @@ export class RegistrySession {
       this.#origin = secure.origin;
       return await this.#client.request(secure, request);
     } catch (error) {
-      if (error instanceof UntrustedCertificate) throw error;
+      if (error instanceof UntrustedCertificate || error instanceof Throttled) throw error;
       if (!this.#allowsPlainHttp(plain)) throw withPlainHttpHint(error, registry);
       this.#origin = plain.origin;
       return this.#client.request(plain, request);
@@ -67,26 +103,28 @@ export class RegistrySession {
     return url.protocol === 'http:' && (isLoopback(url) || listed.includes(url.host));
   }
 
-  async #answer(challenge: string): Promise<string | undefined> {
+  async #answer(response: WebResponse): Promise<string | undefined> {
     const { login, registryToken } = this.#credentials;
-    const bearer = /(?:^|,)\s*Bearer\s+(.*)/i.exec(challenge)?.[1];
-    if (bearer === undefined) return login && basicAuthorization(login);
-    return `Bearer ${registryToken ?? (await this.#token(parametersOf(bearer)))}`;
+    const challenge = bearerChallengeOf(response);
+    if (!challenge) return login && basicAuthorization(login);
+    return `Bearer ${registryToken ?? (await this.#token(response.url, challenge, this.#credentials))}`;
   }
 
-  async #token(challenge: Map<string, string>): Promise<string> {
-    const { login, identityToken } = this.#credentials;
+  /** `asked` is the URL that gave the challenge. */
+  async #token(
+    asked: URL,
+    challenge: Map<string, string>,
+    { login, identityToken }: Partial<RegistryCredentials>,
+  ): Promise<string> {
     const realm = challenge.get('realm') ?? '';
     const url = URL.canParse(realm) ? new URL(realm) : undefined;
-    const downgraded = url?.protocol !== 'https:' && this.#origin?.startsWith('https:');
-    if (!url || downgraded || (url.protocol !== 'https:' && !this.#allowsPlainHttp(url))) {
-      throw new Error(`registry ${this.#repository.registry} names a token server that is not an https URL`);
+    if (!url || (url.protocol !== 'https:' && (asked.protocol === 'https:' || !this.#allowsPlainHttp(url)))) {
+      throw new Error(`registry ${asked.host} names a token server that is not an https URL`);
     }
     const service = challenge.get('service');
-    const wanted = {
-      ...(service && { service }),
-      scope: challenge.get('scope') ?? `repository:${this.#repository.path}:pull`,
-    };
+    const repository = /^\/v2\/(.+)\/(?:manifests|blobs|tags)\/[^/]+$/.exec(asked.pathname)?.[1];
+    const scope = challenge.get('scope') || `repository:${repository ?? this.#repository.path}:pull`;
+    const wanted = { ...(service && { service }), scope };
     const what = `get a token from ${displayUrl(url)}`;
 
     let response: WebResponse;
@@ -94,7 +132,9 @@ export class RegistrySession {
       const form = { ...wanted, grant_type: 'refresh_token', refresh_token: identityToken, client_id: 'rukpak-ts' };
       response = await this.#client.request(url, { form });
     } else {
-      for (const [name, value] of Object.entries(wanted)) url.searchParams.set(name, value);
+      if (service) url.searchParams.set('service', service);
+      // A challenge and a form list scopes with spaces between, but a query repeats the parameter.
+      for (const each of scope.split(' ')) url.searchParams.append('scope', each);
       response = await this.#client.request(url, { authorization: login && basicAuthorization(login) });
     }
     if (response.status !== 200) throw await this.#refusal(what, response);
@@ -115,7 +155,10 @@ export class RegistrySession {
       if (secret) answer = answer.replaceAll(secret, '[redacted]');
     }
     const parts = [what, response.statusLine, answer.slice(0, MAX_ANSWER_LENGTH)];
-    return new Error([...parts, [401, 403].includes(response.status) && hint].filter(Boolean).join(': '));
+    return new RegistryRefusal(
+      reasonFor(response),
+      [...parts, [401, 403].includes(response.status) && hint].filter(Boolean).join(': '),
+    );
   }
 }
 
@@ -128,7 +171,9 @@ export function readDocument({ url, body }: WebResponse): Promise<Buffer> {
   );
 }
 
-function parametersOf(challenge: string): Map<string, string> {
+function bearerChallengeOf(response: WebResponse): Map<string, string> | undefined {
+  const challenge = /(?:^|,)\s*Bearer\s+(.*)/i.exec(response.header('www-authenticate') ?? '')?.[1];
+  if (challenge === undefined) return undefined;
   const parameters = new Map<string, string>();
   for (const [, name = '', inQuotes, bare = ''] of challenge.matchAll(/\b(\w+)=(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))/g)) {
     // A second challenge in the same header has a realm of its own.

@@ -31,5 +31,7 @@ test('lower-case variables count, and a bad one is not quoted', () => {
   const url = new URL('http://a.example');
   expect(proxyFor(url, { http_proxy: 'http://proxy.example' })).toBe('http://proxy.example');
   expect(proxyFor(url, { http_proxy: 'http://proxy.example', no_proxy: 'example' })).toBeUndefined();
-  expect(() => proxyFor(url, { http_proxy: 'a:hidden@[' })).toThrow(/^the provisioner's HTTP_PROXY is not a URL$/);
+  expect(() => proxyFor(url, { http_proxy: 'a:hidden@[' })).toThrow(
+    /^the environment variable HTTP_PROXY is not a URL$/,
+  );
 });

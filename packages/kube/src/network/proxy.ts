@@ -17,8 +17,9 @@ export function proxyFor(url: URL, env: NodeJS.ProcessEnv = process.env): string
   if (exceptions.some((exception) => exception !== '' && covers(exception, url))) return undefined;
   const address = proxy.includes('://') ? proxy : `http://${proxy}`;
   // The value may hold a password, so it is not quoted.
-  if (!URL.canParse(address)) throw new Error(`the provisioner's ${name} is not a URL`);
-  return address;
+  if (!URL.canParse(address)) throw new Error(`the environment variable ${name} is not a URL`);
+  // To Go the two are the same, and a kubeconfig takes only this one.
+  return address.replace(/^socks5h:/i, 'socks5:');
 }
 
 function covers(exception: string, url: URL): boolean {

@@ -3,16 +3,18 @@ import { posix } from 'node:path';
 import type { BundleSource } from '@rukpak/api';
 import type { ConfigMap } from '@rukpak/kube';
 
-import { bundlePath } from '../archive/bundle-path.js';
-import { FileCollector } from '../archive/file-collector.js';
-import { InvalidInput } from '../failure.js';
-import type { References } from '../references.js';
-import type { Fetched, SourceContext } from './source.js';
+import { bundlePath } from '../../archive/bundle-path.js';
+import { FileCollector } from '../../archive/file-collector.js';
+import { InvalidInput } from '../../failure.js';
+import type { References } from '../../references.js';
+import type { Content, Source, SourceContext } from '../source.js';
 
-export async function fetchConfigMaps(
-  configMaps: NonNullable<BundleSource['configMaps']>,
-  { references, limits }: SourceContext,
-): Promise<Fetched> {
+type ConfigMapsSource = NonNullable<BundleSource['configMaps']>;
+
+/** The ConfigMaps must be immutable, so their names are the pin. */
+export const configMapsSource: Source<ConfigMapsSource> = { resolve: async (spec) => spec, fetch: fetchConfigMaps };
+
+async function fetchConfigMaps(configMaps: ConfigMapsSource, { references, limits }: SourceContext): Promise<Content> {
   const collector = new FileCollector(limits);
   const providers = new Map<string, string>();
   for (const [index, { configMap, path: directory = '' }] of configMaps.entries()) {
@@ -26,7 +28,7 @@ export async function fetchConfigMaps(
       collector.add(path, content);
     }
   }
-  return { state: 'fetched', files: collector.files, resolved: { type: 'configMaps', configMaps } };
+  return { state: 'fetched', files: collector.files };
 }
 
 async function requireImmutable(references: References, name: string): Promise<ConfigMap> {

@@ -1,18 +1,24 @@
-import type { Bundle } from '@rukpak/api';
+import type { Bundle, BundleSource } from '@rukpak/api';
 
-import { readArchive } from '../archive/archive.js';
-import { DamagedBlob, blobSecretName, type BlobId, type ChunkStore } from '../chunk-store.js';
-import type { Fetched, SourceContext } from './source.js';
+import { readArchive } from '../../archive/archive.js';
+import { DamagedBlob, blobSecretName, type BlobId, type ChunkStore } from '../../chunk-store.js';
+import type { Content, Source, SourceContext } from '../source.js';
 
 export type UploadResult = { state: 'stored' | 'unchanged' } | { state: 'refused'; message: string };
 
-export async function fetchUpload({ bundle, references, store, limits }: SourceContext): Promise<Fetched> {
+export const uploadSource: Source<NonNullable<BundleSource['upload']>> = {
+  defaultSpec: {},
+  resolve: async () => ({}),
+  fetch: (_pin, context) => fetchUpload(context),
+};
+
+async function fetchUpload({ bundle, references, store, limits }: SourceContext): Promise<Content> {
   const id = uploadId(bundle);
   // Subscribed before the read, so that an upload in between is not missed.
   await references.wakeOnSecret(blobSecretName(id));
   const tgz = await readUpload(store, bundle);
   if (!tgz) return { state: 'pending', message: 'waiting for bundle to be uploaded' };
-  return { state: 'fetched', files: await readArchive(tgz, limits), resolved: { type: 'upload', upload: {} } };
+  return { state: 'fetched', files: await readArchive(tgz, limits) };
 }
 
 /** Undefined until one is stored. An upload that an earlier Bundle of this name left behind does not count. */

@@ -1,0 +1,19 @@
+export { newerFieldsOf } from './newer-fields.js';
+export { RANGE_PATTERN } from './range-syntax.js';
+export {
+  describeRelease,
+  isMovable,
+  isRange,
+  isSameRelease,
+  pinnedSource,
+  releaseOf,
+  type Release,
+} from './releases.js';
+export {
+  compareVersionTexts,
+  compareVersions,
+  isVersionTag,
+  majorOf,
+  parseVersion,
+  type SemanticVersion,
+} from './versions.js';

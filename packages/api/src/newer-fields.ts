@@ -1,0 +1,15 @@
+import type { BundleDeploymentSpec, BundleSource } from './types.js';
+
+const IS_SET: Record<string, (spec: BundleDeploymentSpec, source: BundleSource) => unknown> = {
+  follow: ({ follow }) => follow,
+  approval: ({ approval }) => approval && approval !== 'Never',
+  'git.ref.semver': (_spec, { git }) => git?.ref.semver,
+  'image.semver': (_spec, { image }) => image?.semver,
+  'http.digest': (_spec, { http }) => http?.digest,
+  helmRepository: (_spec, { helmRepository }) => helmRepository,
+};
+
+/** Those of a spec's fields that an earlier release of its provisioner would pass over or refuse. */
+export function newerFieldsOf(spec: BundleDeploymentSpec): string[] {
+  return Object.keys(IS_SET).filter((field) => IS_SET[field]?.(spec, spec.template.spec.source));
+}

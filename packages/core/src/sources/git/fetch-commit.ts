@@ -1,0 +1,73 @@
+import { readdir, rm, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+
+import { enforceLimit } from '../../limits.js';
+import type { SourceContext } from '../source.js';
+import { GitFailure, repositoryIn, type Repository } from './git-process.js';
+import { notFound } from './refs.js';
+import { parseRef, type Ref } from './remote.js';
+
+const SIZE_CHECK_MS = 200;
+const SERVER_CANNOT = /shallow|not our ref|unadvertised object|couldn't find remote ref/;
+const EVERYTHING = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
+
+/** Downloads a commit, with as little history as the server allows, and returns its id. */
+export function fetchCommit(repository: Repository, commit: Ref, context: SourceContext): Promise<string> {
+  const { git, home, address } = repository;
+  return withinDownloadLimit(home, context, async (signal) => {
+    for (const { options, refspecs } of attemptsAt(commit, context)) {
+      await git(['init', '--quiet', '--bare', '--template='], { signal });
+      try {
+        const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...options];
+        await git([...args, '--', address, ...refspecs], { signal });
+      } catch (error) {
+        if (error instanceof GitFailure && SERVER_CANNOT.test(error.message)) continue;
+        throw error;
+      }
+      try {
+        return (await git(['rev-parse', '--verify', `${commit.name}^{commit}`], { signal })).toString().trim();
+      } catch (error) {
+        if (!(error instanceof GitFailure)) throw error;
+        // The ref has moved on. The next attempt starts afresh, or git would take the cut history for all there is.
+        await rm(repositoryIn(home), { recursive: true });
+      }
+    }
+    throw notFound(repository, commit);
+  });
+}
+
+/** Some servers cannot cut history, and some hand out only what a branch or tag points at. */
+function attemptsAt(commit: Ref, { bundle }: SourceContext): { options: string[]; refspecs: string[] }[] {
+  const inSpec = bundle.spec.source.git?.ref;
+  const named = inSpec && !inSpec.commit && !inSpec.semver ? [[`+${parseRef(inSpec).refspecSource}:refs/fetched`]] : [];
+  const shallow = [[`+${commit.refspecSource}:refs/fetched`], ...named];
+  return [
+    ...shallow.map((refspecs) => ({ options: ['--depth=1'], refspecs })),
+    ...[...named, EVERYTHING].map((refspecs) => ({ options: [], refspecs })),
+  ];
+}
+
+/** git has no limit of its own on what it fetches, so what it writes is watched. */
+async function withinDownloadLimit<T>(
+  home: string,
+  { limits, signal }: SourceContext,
+  download: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const tooLarge = new AbortController();
+  const check = async (): Promise<void> => enforceLimit(limits, 'downloadBytes', await sizeOf(repositoryIn(home)));
+  const timer = setInterval(() => void check().catch((error: unknown) => tooLarge.abort(error)), SIZE_CHECK_MS);
+  try {
+    const result = await download(AbortSignal.any([signal, tooLarge.signal]));
+    await check();
+    return result;
+  } finally {
+    clearInterval(timer);
+  }
+}
+
+/** git renames and removes files meanwhile; those count as empty. */
+async function sizeOf(directory: string): Promise<number> {
+  const names = await readdir(directory, { recursive: true }).catch(() => []);
+  const entries = await Promise.all(names.map((name) => stat(join(directory, name)).catch(() => undefined)));
+  return entries.reduce((sum, entry) => sum + (entry?.isFile() ? entry.size : 0), 0);
+}

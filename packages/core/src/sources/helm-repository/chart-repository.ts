@@ -1,0 +1,17 @@
+import type { BundleSource } from '@rukpak/api';
+
+import type { Files } from '../../files.js';
+import type { Wish } from '../../versions/choose.js';
+import type { Offer, SourceContext } from '../source.js';
+
+export type HelmRepositorySource = NonNullable<BundleSource['helmRepository']>;
+
+/** One of the two ways in which charts are published. */
+export interface ChartRepository {
+  lookUp(source: HelmRepositorySource, context: SourceContext): Promise<Offer>;
+  files(pin: HelmRepositorySource, context: SourceContext): Promise<Files>;
+}
+
+export function wishOf({ version }: HelmRepositorySource): Omit<Wish, 'among'> {
+  return { range: version || '*', field: 'helmRepository.version' };
+}

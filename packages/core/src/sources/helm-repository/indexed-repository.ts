@@ -1,0 +1,91 @@
+import { Failure } from '@rukpak/kube';
+
+import { quoted } from '../../archive/bundle-path.js';
+import { InvalidInput } from '../../failure.js';
+import { chooseVersion, requireRange } from '../../versions/choose.js';
+import { displayUrl, withSpecLogin } from '../credentials.js';
+import { ask, type SourceContext } from '../source.js';
+import { isWebUrl } from '../web-client.js';
+import { WebFile, parseWebUrl } from '../web-file.js';
+import { wishOf, type ChartRepository, type HelmRepositorySource } from './chart-repository.js';
+import type { ChartVersion } from './index-entries.js';
+import { readIndex } from './read-index.js';
+
+// A pin needs only its address from the index, and is usually fetched right after it was looked up.
+const ADDRESS_MAX_AGE_MS = 60_000;
+
+export const indexedRepository: ChartRepository = {
+  async lookUp(source, context) {
+    requireRange(wishOf(source));
+    const index = await indexOf(source, context);
+    const among = `the versions of chart ${quoted(source.chart)} in ${displayUrl(index.url)}`;
+    const { chosen, newerVersion } = chooseVersion(await versionsIn(index, source, context), {
+      ...wishOf(source),
+      among,
+    });
+    return { version: chosen.version, revision: chosen.digest, newerVersion };
+  },
+
+  async files(pin, context) {
+    const index = await indexOf(pin, context);
+    const isPinned = ({ version, digest }: ChartVersion): boolean =>
+      version === pin.version && digest === (pin.digest || digest);
+    const entry =
+      first(await versionsIn(index, pin, context, ADDRESS_MAX_AGE_MS).catch(() => []), isPinned) ??
+      first(await versionsIn(index, pin, context), ({ version }) => version === pin.version);
+    const subject = `version ${pin.version} of chart ${quoted(pin.chart)}`;
+    if (!entry) throw new Failure('Transient', `${subject} is not in ${displayUrl(index.url)}`);
+
+    const url = chartUrl(index.url, entry.url);
+    if (!url) throw new InvalidInput(`${displayUrl(index.url)} gives no http or https URL for ${subject}: ${OCI_HINT}`);
+    const file =
+      url.origin === index.url.origin || pin.passCredentials
+        ? index.sibling(url)
+        : index.stranger(
+            url,
+            'the index names another host, which gets the login only with helmRepository.passCredentials',
+          );
+    const source = pin.digest === entry.digest ? `the index entry of ${subject}` : 'helmRepository.digest';
+    return file.archive(pin.digest ? { digest: pin.digest, source } : undefined);
+  },
+};
+
+const OCI_HINT = 'if the chart is in a registry, put its oci:// address in helmRepository.url';
+
+function first(versions: Iterable<ChartVersion>, matches: (entry: ChartVersion) => boolean): ChartVersion | undefined {
+  for (const entry of versions) if (matches(entry)) return entry;
+  return undefined;
+}
+
+/** As Helm does it, a relative URL starts from the repository's directory and takes over its query. */
+export function chartUrl(index: URL, given: string | undefined): URL | undefined {
+  const url = given && URL.canParse(given, index.href) ? new URL(given, index) : undefined;
+  if (!url || !isWebUrl(url)) return undefined;
+  if (!URL.canParse(given ?? '') && url.origin === index.origin) url.search = index.search;
+  return url;
+}
+
+function indexOf({ url, auth }: HelmRepositorySource, context: SourceContext): Promise<WebFile> {
+  const index = parseWebUrl(withSpecLogin(url, context.bundle.spec.source.helmRepository?.url), 'helmRepository.url');
+  index.pathname = `${index.pathname.replace(/(\/index\.yaml|\/+)$/, '')}/index.yaml`;
+  return WebFile.at(index, auth, context);
+}
+
+async function versionsIn(
+  index: WebFile,
+  { chart }: HelmRepositorySource,
+  context: SourceContext,
+  maxAgeMs?: number,
+): Promise<Iterable<ChartVersion>> {
+  const question = index.question('index', { 'accept-encoding': 'gzip' }, ({ body }, charts) =>
+    readIndex(body, charts, context.limits).catch((error: unknown) => {
+      throw Failure.from(error).reworded((message) => `${displayUrl(index.url)}: ${message}`);
+    }),
+  );
+  const { value } = await ask(context, { ...question, topic: chart }, maxAgeMs);
+  if (value.has(chart)) return value.versionsOf(chart);
+  throw new Failure(
+    'Transient',
+    `chart ${quoted(chart)} is not in ${displayUrl(index.url)}: ${value.describeCharts()}`,
+  );
+}

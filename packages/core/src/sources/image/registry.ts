@@ -1,0 +1,105 @@
+import { isVersionTag } from '@rukpak/api/internal';
+import { Failure, combineFailures, messageOf } from '@rukpak/kube';
+
+import type { Files } from '../../files.js';
+import { chooseVersion, requireRange, type Wish } from '../../versions/choose.js';
+import { ask, type Offer, type SourceContext } from '../source.js';
+import { Throttled } from '../throttle.js';
+import { withWebClient } from '../web-client.js';
+import { readLayers } from './layers.js';
+import { layersOf, resolveTag } from './manifest.js';
+import { credentialsFor, type PullSecret } from './pull-secret.js';
+import { locationsOf, nameOf, type Repository } from './reference.js';
+import { RegistryRefusal, RegistrySession } from './registry-session.js';
+import { listTags } from './tags.js';
+
+export interface RegistryAccess {
+  repository: Repository;
+  /** How messages name what is asked for, such as `image "example.com/shop:v1"`. */
+  subject: string;
+  secret?: PullSecret;
+  /** What to do about a refusal when there is no Secret. */
+  loginHint: string;
+  certificateData?: string;
+  skipVerify?: boolean;
+  trustHint: string;
+}
+
+/** One repository of a registry, and its mirrors. */
+export class Registry {
+  readonly #access: RegistryAccess;
+  readonly #context: SourceContext;
+
+  constructor(access: RegistryAccess, context: SourceContext) {
+    this.#access = access;
+    this.#context = context;
+  }
+
+  tags(): Promise<string[]> {
+    return this.#shared(['tags'], listTags);
+  }
+
+  digestOf(tag: string): Promise<string> {
+    return this.#shared(['digest', tag], (session) => resolveTag(session, tag));
+  }
+
+  /** A tag cannot hold a `+`, so Helm and others write `_` for it. */
+  async highest(wanted: Omit<Wish, 'among'>): Promise<Offer> {
+    requireRange(wanted);
+    const versions = (await this.tags()).map((tag) => ({ version: tag.replaceAll('_', '+'), tag }));
+    const wish = { ...wanted, among: `the tags of ${nameOf(this.#access.repository)}` };
+    const { chosen, newerVersion } = chooseVersion(
+      versions.filter(({ version }) => isVersionTag(version)),
+      wish,
+    );
+    return { version: chosen.version, revision: await this.digestOf(chosen.tag), newerVersion };
+  }
+
+  /** `version` is a tag or a digest. */
+  files(version: string): Promise<Files> {
+    return this.#named(
+      this.#request(async (session) => readLayers(session, await layersOf(session, version), this.#context)),
+    );
+  }
+
+  #shared<T>(what: string[], use: (session: RegistrySession) => Promise<T>): Promise<T> {
+    const { repository, secret, certificateData, skipVerify = false, loginHint } = this.#access;
+    const key = ['registry', nameOf(repository), ...what, secret?.entries ?? loginHint, certificateData, skipVerify];
+    const question = { key, host: repository.registry, secret: secret?.name, ask: () => this.#request(use) };
+    return this.#named(ask(this.#context, question));
+  }
+
+  /** After the sharing, so that each asker's message names the image as its own user wrote it. */
+  #named<T>(request: Promise<T>): Promise<T> {
+    const { subject } = this.#access;
+    return request.catch((error: unknown) => {
+      const failure = Failure.from(error);
+      throw failure.reworded((message) => `${failure.retry === 'onChange' ? '' : 'pull '}${subject}: ${message}`);
+    });
+  }
+
+  /** Runs `use` against each mirror and then the registry itself, with each matching login, until one of them serves. */
+  async #request<T>(use: (session: RegistrySession) => Promise<T>): Promise<T> {
+    const { repository, secret, loginHint, certificateData, skipVerify, trustHint } = this.#access;
+    const { network, signal } = this.#context;
+    const options = { authorities: [network.extraCa, certificateData], skipVerify, trustHint, signal };
+    const failures: Failure[] = [];
+    for (const location of locationsOf(repository, network.mirrors)) {
+      for (const credentials of credentialsFor(secret, location, loginHint)) {
+        try {
+          return await withWebClient({ ...options, account: credentials.login?.username }, (client) =>
+            use(new RegistrySession(client, location, credentials, network.plainHttpRegistries)),
+          );
+        } catch (error) {
+          const failure = Failure.from(error);
+          if (failure.retry === 'onChange') throw failure;
+          signal.throwIfAborted();
+          failures.push(failure);
+          // Another login cannot help with a registry that does not answer.
+          if (!(error instanceof RegistryRefusal || error instanceof Throttled)) break;
+        }
+      }
+    }
+    throw combineFailures(failures).reworded(() => failures.map(messageOf).join('; then '));
+  }
+}

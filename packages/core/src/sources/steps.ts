@@ -1,0 +1,54 @@
+import type { BundleSource } from '@rukpak/api';
+
+import { limitMessage } from '../limits.js';
+import { kindOf } from './kinds.js';
+import type { Content, Offer, Source, SourceContext, SourcePin, Version } from './source.js';
+
+// Each step throws `InvalidInput` for what will not pass by itself. Any other error is worth a retry.
+
+/** The versions that a source's repository offers. Empty for a kind of source that has none. */
+export function listVersions(source: BundleSource, context: SourceContext): Promise<Version[]> {
+  return runStep(source, context, async (kind, spec, limited) => (await kind.list?.(spec, limited)) ?? []);
+}
+
+/** What a source offers now. Empty for a kind of source that cannot change. */
+export function lookUp(source: BundleSource, context: SourceContext): Promise<Offer> {
+  return runStep(source, context, async (kind, spec, limited) => (await kind.lookUp?.(spec, limited)) ?? {});
+}
+
+/** What a source means now. No content is downloaded, and a source that is already a pin costs no request. */
+export function resolveSource(source: BundleSource, context: SourceContext): Promise<SourcePin> {
+  const { type } = source;
+  return runStep(source, context, async (kind, spec, limited) => ({ type, [type]: await kind.resolve(spec, limited) }));
+}
+
+export function fetchPin(pin: SourcePin, context: SourceContext): Promise<Content> {
+  return runStep(pin, context, (kind, spec, limited) => kind.fetch(spec, limited));
+}
+
+/** Gives `step` a signal that also fires at the time limit. */
+async function runStep<T>(
+  source: BundleSource,
+  context: SourceContext,
+  step: (kind: Source<unknown>, spec: unknown, context: SourceContext) => Promise<T>,
+): Promise<T> {
+  const { signal, limits } = context;
+  signal.throwIfAborted();
+  const deadline = new AbortController();
+  const expire = (): void =>
+    deadline.abort(new Error(`the ${source.type} source timed out: ${limitMessage(limits, 'timeoutMs')}`));
+  const follow = (): void =>
+    (signal.reason as Error | undefined)?.name === 'TimeoutError' ? expire() : deadline.abort(signal.reason);
+  const timer = setTimeout(expire, limits.timeoutMs);
+  signal.addEventListener('abort', follow);
+  try {
+    const { kind, spec } = await kindOf(source);
+    return await step(kind, spec, { ...context, signal: deadline.signal });
+  } catch (error) {
+    // After an abort, the source's own error only says that its connection or process went away.
+    throw deadline.signal.aborted ? deadline.signal.reason : error;
+  } finally {
+    clearTimeout(timer);
+    signal.removeEventListener('abort', follow);
+  }
+}
