@@ -1,8 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { BUNDLE, BUNDLE_DEPLOYMENT } from '@rukpak/api';
-import { ensureNamespace, kindDefinedBy, preflight, redact, rollOut, type Scope } from '@rukpak/engine';
-import { CRD, groupKindOf, isKind, messageOf, type KubeObject } from '@rukpak/kube';
+import { execute, kindDefinedBy, plan, redact, type Step, type Target } from '@rukpak/engine';
+import { preflight } from '@rukpak/engine/internal';
+import { CRD, Failure, groupKindOf, isKind, type KubeObject } from '@rukpak/kube';
+import { namespaceStep } from '@rukpak/revisions';
 
 import type { FollowOptions } from './follow-deployment.js';
 
@@ -14,30 +16,27 @@ export function definesDeployments(objects: readonly KubeObject[]): boolean {
 
 /** Rolls objects out from here, marked as a provisioner marks them, so that one finds them its own and up to date. */
 export async function applyDirectly(
-  scope: Scope,
+  target: Target,
   namespace: string,
   objects: KubeObject[],
   { deadline, onProgress }: FollowOptions,
 ): Promise<void> {
-  try {
-    await preflight(scope, objects, { inventory: new Set(), thorough: true });
-    await ensureNamespace(scope, namespace, objects);
-    for (let shown = ''; ; await delay(PAUSE_MS)) {
-      const rollout = await rollOut(scope, objects, { installed: false });
-      if (rollout.state === 'applied' && (await isDiscovered(scope))) return;
-      const line = `waiting for ${rollout.state === 'waiting' ? rollout.waitingFor : 'the API server to serve BundleDeployment'}`;
-      if (Date.now() >= deadline) throw new Error(`timed out ${line} (see --timeout)`);
-      if (line !== shown) onProgress((shown = line));
-    }
-  } catch (error) {
-    throw new Error(redact(messageOf(error), objects), { cause: error });
-  } finally {
-    scope.tracker.release(scope.owner);
+  await preflight(target, objects, { inventory: new Set(), thorough: true }).catch((error: unknown) => {
+    throw Failure.from(error).reworded((message) => redact(message, objects));
+  });
+  const steps: Step[] = [namespaceStep({ namespace, objects }), { type: 'apply', objects, installed: false }];
+  for (let shown = ''; ; await delay(PAUSE_MS)) {
+    const outcome = await execute(plan(target, steps));
+    if (outcome.state === 'failed') throw outcome.failure;
+    if (outcome.state === 'done' && (await isDiscovered(target))) return;
+    const line = `waiting for ${outcome.state === 'waiting' ? outcome.waitingFor : 'the API server to serve BundleDeployment'}`;
+    if (Date.now() >= deadline) throw new Error(`timed out ${line} (see --timeout)`);
+    if (line !== shown) onProgress((shown = line));
   }
 }
 
 /** Discovery learns of a kind a moment after its CRD is established. */
-async function isDiscovered({ client }: Scope): Promise<boolean> {
+async function isDiscovered({ client }: Target): Promise<boolean> {
   const { kinds } = await client.discovery.refresh();
   return [BUNDLE, BUNDLE_DEPLOYMENT].every((kind) => kinds.has(groupKindOf(kind)));
 }

@@ -2,10 +2,12 @@ import { GROUP } from '@rukpak/api';
 import { connect, fieldAt, NoSuchKindError, type ConnectionOptions, type KubeClient } from '@rukpak/kube';
 import type { Command } from 'commander';
 
+import { endProgress } from './output/messages.js';
+
 const VERSION_TIMEOUT_MS = 10_000;
 
 export function connectTo({ kubeconfig, context }: ConnectionOptions): KubeClient {
-  return connect({ kubeconfig, context, userAgent: 'rukpakctl' });
+  return connect({ kubeconfig, context, userAgent: 'rukpakctl', beforeLogin: endProgress });
 }
 
 /** Runs `use` against the cluster that `--kubeconfig` and `--context` choose, and closes the connection. */
@@ -25,6 +27,7 @@ export async function withCluster<T>(command: Command, use: (client: KubeClient)
 
 /** Such as `v1.34.3`. */
 export async function serverVersion(client: KubeClient): Promise<string> {
-  const signal = AbortSignal.timeout(VERSION_TIMEOUT_MS);
-  return String(fieldAt(await client.request({ method: 'GET', path: '/version', signal }), 'gitVersion'));
+  // Not a deadline, which would also count the time that somebody takes to answer a login prompt.
+  const answer = await client.request({ method: 'GET', path: '/version', idleTimeoutMs: VERSION_TIMEOUT_MS });
+  return String(fieldAt(answer, 'gitVersion'));
 }

@@ -1,7 +1,7 @@
 import type { BundleDeployment } from '@rukpak/api';
 import { expect, test } from 'vitest';
 
-import { judge } from './deployment-state.js';
+import { installProgress } from './deployment-state.js';
 
 /** At generation 2. Each condition is `<type> <status> <reason> <observedGeneration>`. */
 function deployment(conditions: string[], suspend = false) {
@@ -25,9 +25,9 @@ test.each([
   [['Installed False UpgradeFailed 2', 'Progressing True RollingBack 2'], 'waiting', 'RollingBack'],
   [['Installed False UpgradeFailed 2'], 'failed', 'UpgradeFailed'],
 ])('%j is %s', (conditions, state, message) => {
-  expect(judge(deployment(conditions))).toEqual({ state, message: expect.stringContaining(message) });
+  expect(installProgress(deployment(conditions))).toEqual({ state, message: expect.stringContaining(message) });
 });
 
 test('a suspended deployment is not waited for', () => {
-  expect(judge(deployment(['Progressing True Suspended 2'], true)).state).toBe('failed');
+  expect(installProgress(deployment(['Progressing True Suspended 2'], true)).state).toBe('failed');
 });

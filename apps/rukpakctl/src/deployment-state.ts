@@ -1,7 +1,10 @@
 import { findCondition, isCurrentlyTrue } from '@rukpak/api';
 import type { BundleDeployment, Condition, ConditionType } from '@rukpak/api';
 
-export type Verdict = { state: 'installed' | 'waiting' | 'failed'; message: string };
+export type InstallProgress = { state: 'installed' | 'waiting' | 'pending' | 'failed'; message: string };
+
+// A followed source moves on within one generation, and `Installed` speaks of the old version meanwhile.
+const UPGRADING = ['LookingUp', 'UnpackPending', 'WaitingForDependencies', 'RollingOut', 'RollingBack'];
 
 /** The one thing most worth knowing about the deployment now. */
 export function summaryOf(deployment: BundleDeployment): string {
@@ -12,28 +15,37 @@ export function summaryOf(deployment: BundleDeployment): string {
     return `Uninstalling: waiting for provisioner ${spec.provisionerClassName}`;
   }
   if (spec.suspend) return 'Suspended: no upgrade and no repair';
-  const { state, message } = judge(deployment);
-  return state === 'installed' && health?.status === 'False' ? `${health.reason}: ${health.message}` : message;
+  const { state, message } = installProgress(deployment);
+  if (state !== 'installed') return message;
+  const source = findCondition(deployment, 'SourceResolved');
+  const hold = findCondition(deployment, 'Progressing');
+  const notable = [health, source, hold].find((condition) => condition?.status === 'False');
+  return notable ? `${notable.reason}: ${notable.message}` : message;
 }
 
 /** Goes by conditions of the current generation only: the others describe an earlier spec. */
-export function judge(deployment: BundleDeployment): Verdict {
+export function installProgress(deployment: BundleDeployment): InstallProgress {
   const current = (type: ConditionType): Condition | undefined => {
     const condition = findCondition(deployment, type);
     return condition?.observedGeneration === deployment.metadata.generation ? condition : undefined;
   };
-  const verdict = (state: Verdict['state'], { reason, message }: Condition): Verdict => ({
+  const progress = (state: InstallProgress['state'], { reason, message }: Condition): InstallProgress => ({
     state,
     message: `${reason}: ${message}`,
   });
   const [bundle, installed, progressing] = [current('HasValidBundle'), current('Installed'), current('Progressing')];
 
-  if (bundle?.status === 'False') return verdict('failed', bundle);
-  if (installed && isCurrentlyTrue(deployment, 'Installed')) return verdict('installed', installed);
+  if (bundle?.status === 'False') return progress('failed', bundle);
+  if (progressing?.reason === 'AwaitingApproval') return progress('pending', progressing);
+  if (progressing && UPGRADING.includes(progressing.reason)) return progress('waiting', progressing);
+  if (progressing?.reason === 'Retrying' && deployment.status?.source) return progress('waiting', progressing);
+  const source = current('SourceResolved');
+  if (source?.reason === 'LookingUp' && !deployment.spec.suspend) return progress('waiting', source);
+  if (installed && isCurrentlyTrue(deployment, 'Installed')) return progress('installed', installed);
   if (deployment.spec.suspend)
     return { state: 'failed', message: `it is suspended: run "rukpakctl resume ${deployment.metadata.name}"` };
-  if (progressing) return verdict('waiting', progressing);
-  if (installed?.status === 'False') return verdict('failed', installed);
-  if (bundle) return verdict('waiting', bundle);
+  if (progressing?.status === 'True') return progress('waiting', progressing);
+  if (installed?.status === 'False') return progress('failed', installed);
+  if (bundle) return progress('waiting', bundle);
   return { state: 'waiting', message: `waiting for provisioner ${deployment.spec.provisionerClassName}` };
 }

@@ -1,6 +1,8 @@
 import { BUNDLE_DEPLOYMENT, type BundleDeployment, type BundleDeploymentSpec } from '@rukpak/api';
 import type { KubeClient } from '@rukpak/kube';
 
+import { refuseIfChild } from './parent.js';
+
 const FIELD_MANAGER = 'rukpakctl';
 
 export function findDeployment(client: KubeClient, name: string): Promise<BundleDeployment | undefined> {
@@ -14,11 +16,12 @@ export async function requireDeployment(client: KubeClient, name: string): Promi
 }
 
 /** Creates the deployment, or replaces those fields of its spec that are given. The others stay as they are. */
-export function applyDeployment(
+export async function applyDeployment(
   client: KubeClient,
   name: string,
   spec: BundleDeploymentSpec,
   existing: BundleDeployment | undefined,
+  removed: (keyof BundleDeploymentSpec)[] = [],
 ): Promise<BundleDeployment> {
   if (!existing)
     return client.create({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec }, { fieldManager: FIELD_MANAGER });
@@ -26,7 +29,9 @@ export function applyDeployment(
     throw new Error(`BundleDeployment "${name}" is being deleted: "rukpakctl status ${name}" says what it waits for`);
   }
   refuseImmutableChanges(existing, spec);
-  return changeSpec(client, existing, givenFields(spec));
+  await refuseIfChild(client, existing);
+  const removals = Object.fromEntries(removed.map((field) => [field, undefined]));
+  return changeSpec(client, existing, { ...givenFields(spec), ...removals });
 }
 
 /** The spec that `applyDeployment` would leave. */
@@ -58,13 +63,31 @@ export function refuseImmutableChanges(
  */
 export function changeSpec(
   client: KubeClient,
-  { metadata: { name }, spec }: BundleDeployment,
+  { metadata, spec }: BundleDeployment,
   changes: Partial<BundleDeploymentSpec>,
+  annotations: Record<string, string> = {},
 ): Promise<BundleDeployment> {
-  const patch = Object.entries(changes)
+  const patch: object[] = Object.entries(changes)
     .filter(([field, value]) => value !== undefined || field in spec)
     .map(([field, value]) => ({ op: value === undefined ? 'remove' : 'add', path: `/spec/${field}`, value }));
-  return client.patch({ ...BUNDLE_DEPLOYMENT, name }, patch, { type: 'json', fieldManager: FIELD_MANAGER });
+  for (const [key, value] of Object.entries(annotations)) {
+    if (!metadata.annotations) patch.unshift({ op: 'add', path: '/metadata/annotations', value: {} });
+    patch.push({ op: 'add', path: `/metadata/annotations/${key.replaceAll('/', '~1')}`, value });
+  }
+  return client.patch({ ...BUNDLE_DEPLOYMENT, name: metadata.name }, patch, {
+    type: 'json',
+    fieldManager: FIELD_MANAGER,
+  });
+}
+
+export function annotate(
+  client: KubeClient,
+  { metadata: { name, uid } }: BundleDeployment,
+  key: string,
+  value: string,
+): Promise<BundleDeployment> {
+  const patch = { metadata: { uid, annotations: { [key]: value } } };
+  return client.patch({ ...BUNDLE_DEPLOYMENT, name }, patch, { fieldManager: FIELD_MANAGER });
 }
 
 /** A suspended deployment gets no new Bundle, so there would be nothing to upload to. */

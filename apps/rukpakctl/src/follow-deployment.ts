@@ -3,9 +3,10 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { findCondition, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
 import { ApiError, messageOf, type KubeClient } from '@rukpak/kube';
 
-import { judge, summaryOf } from './deployment-state.js';
+import { installProgress, summaryOf } from './deployment-state.js';
 import { findDeployment } from './deployments.js';
-import { announce, say, showProgress } from './output/messages.js';
+import { describeRunning, pendingLines } from './output/descriptions.js';
+import { announce, print, say, showProgress } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
@@ -25,19 +26,38 @@ export function followFor(timeoutMs: number): FollowOptions {
   return { deadline: Date.now() + timeoutMs, onProgress: showProgress };
 }
 
-/** Waits like `awaitInstalled`, and tells the user how it went. */
-export async function reportInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<void> {
-  const health = findCondition(await awaitInstalled(client, name, options), 'Healthy');
+/**
+ * Waits until the deployment is installed or waits for approval, tells the user which, and throws if it fails.
+ * `isNoticed` says whether its status has taken the user's request in yet.
+ */
+export async function reportInstalled(
+  client: KubeClient,
+  name: string,
+  options: FollowOptions,
+  isNoticed: (deployment: BundleDeployment) => boolean = () => true,
+): Promise<BundleDeployment> {
+  const deployment = await followDeployment(client, name, options, (seen) =>
+    isNoticed(seen) && (isInstalled(seen) || installProgress(seen).state === 'pending') ? seen : undefined,
+  );
+  const { pending, source } = deployment.status ?? {};
+  if (pending) {
+    announce(name, `waits for approval: see "rukpakctl approve ${name}"`);
+    print(pendingLines(pending));
+    return deployment;
+  }
   announce(name, 'installed');
-  if (health?.status === 'False') say(`not healthy yet: "rukpakctl status ${name} --wait" waits for that`);
+  if (source && findCondition(deployment, 'SourceResolved')) say(`version: ${describeRunning(source)}`);
+  const progress = findCondition(deployment, 'Progressing');
+  if (progress?.reason === 'Held') say(progress.message);
+  const { unhealthyAfter } = deployment.spec.rollback ?? {};
+  if (unhealthyAfter && (progress?.reason === 'Verifying' || !isCurrentlyTrue(deployment, 'Healthy')))
+    say(`an upgrade that is not healthy after ${unhealthyAfter} is rolled back`);
+  if (findCondition(deployment, 'Healthy')?.status === 'False')
+    say(`not healthy yet: "rukpakctl status ${name} --wait" waits for that`);
+  return deployment;
 }
 
-/** Resolves once the deployment's current spec is installed, and throws with the condition if it fails. */
-function awaitInstalled(client: KubeClient, name: string, options: FollowOptions): Promise<BundleDeployment> {
-  return followDeployment(client, name, options, (deployment) => (isInstalled(deployment) ? deployment : undefined));
-}
-
-/** Like `awaitInstalled`, and then until it is healthy too. */
+/** Resolves once the deployment's current spec is installed and healthy, and throws with the condition if it fails. */
 export async function awaitHealthy(
   client: KubeClient,
   name: string,
@@ -49,7 +69,7 @@ export async function awaitHealthy(
 }
 
 function isInstalled(deployment: BundleDeployment): boolean {
-  const { state, message } = judge(deployment);
+  const { state, message } = installProgress(deployment);
   if (state === 'failed')
     throw new Error(`BundleDeployment "${deployment.metadata.name}" was not installed: ${message}`);
   return state === 'installed';

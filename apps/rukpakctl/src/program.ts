@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 
 import manifest from '../package.json' with { type: 'json' };
+import { registerApprove } from './commands/approve.js';
 import { registerAlpha } from './commands/bootstrap.js';
 import { registerCheck } from './commands/check.js';
 import { registerCompletion } from './commands/completion.js';
@@ -11,6 +12,7 @@ import { registerGet } from './commands/get.js';
 import { registerHistory } from './commands/history.js';
 import { registerInstall } from './commands/install.js';
 import { registerMigrate } from './commands/migrate.js';
+import { registerReconcile } from './commands/reconcile.js';
 import { registerRender } from './commands/render.js';
 import { registerRollback } from './commands/rollback.js';
 import { registerRun } from './commands/run.js';
@@ -25,6 +27,8 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
   'Change deployments:': [
     registerInstall,
     registerRun,
+    registerReconcile,
+    registerApprove,
     registerRollback,
     registerSuspend,
     registerResume,

@@ -7,7 +7,7 @@ import { addConfigOptions, readConfig, type ConfigOptions } from './rendering/co
 type Settings = Omit<BundleDeploymentSpec, 'provisionerClassName' | 'template'>;
 
 export interface SettingOptions
-  extends ConfigOptions, Pick<Settings, 'adopt' | 'deletionPolicy' | 'serviceAccount' | 'dependsOn'> {
+  extends ConfigOptions, Pick<Settings, 'adopt' | 'deletionPolicy' | 'serviceAccount' | 'dependsOn' | 'approval'> {
   namespace?: string;
 }
 
@@ -25,6 +25,13 @@ export function addSettingOptions(command: Command): Command {
     .option('--service-account <[namespace/]name>', 'the identity that writes the objects', parseAccount)
     .option('--depends-on <names>', 'deployments to wait for, with commas between; repeatable', parseDependencies)
     .addOption(
+      new Option('--approval <when>', 'whether an upgrade waits for approval').choices([
+        'Never',
+        'WhenRisky',
+        'Always',
+      ]),
+    )
+    .addOption(
       new Option('--deletion-policy <policy>', 'what uninstalling does').choices(['Delete', 'Orphan', 'Purge']),
     );
 }
@@ -35,14 +42,14 @@ export async function readSettings(
   provisionerClassName: string,
   current?: BundleDeploymentSpec,
 ): Promise<Settings> {
-  const { namespace: installNamespace, adopt, serviceAccount, dependsOn, deletionPolicy } = options;
+  const { namespace: installNamespace, adopt, serviceAccount, dependsOn, deletionPolicy, approval } = options;
   if (options.values !== undefined && provisionerClassName !== HELM_PROVISIONER) {
     throw new Error(
       `--values is for Helm charts, and ${provisionerClassName} does not install those: check the format, or use --config`,
     );
   }
   const config = await readConfig(options, current?.config);
-  return { installNamespace, config, adopt, serviceAccount, dependsOn, deletionPolicy };
+  return { installNamespace, config, adopt, serviceAccount, dependsOn, deletionPolicy, approval };
 }
 
 function parseAccount(text: string): Settings['serviceAccount'] {

@@ -1,36 +1,91 @@
 import type { BundleSource } from '@rukpak/api';
-import { Option, type Command } from 'commander';
+import { parseRange } from '@rukpak/core/internal';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 
 export interface SourceOptions {
   image?: string;
   git?: string;
   url?: string;
+  helmRepo?: string;
   branch?: string;
   tag?: string;
   commit?: string;
+  semver?: string;
   directory?: string;
+  chart?: string;
+  digest?: string;
+  passCredentials?: boolean;
   secret?: string;
 }
 
+const SOURCES = ['image', 'git', 'url', 'helmRepo'];
+
 export function addSourceOptions(command: Command): Command {
+  const only = (sources: string[], flags: string, description: string, ...rivals: string[]): Option =>
+    new Option(flags, description).conflicts([...SOURCES.filter((source) => !sources.includes(source)), ...rivals]);
   const ofGit = (flags: string, description: string, ...rivals: string[]): Option =>
-    new Option(flags, `with --git: ${description}`).conflicts(['image', 'url', ...rivals]);
+    only(['git'], flags, `with --git: ${description}`, ...rivals);
   return command
-    .addOption(new Option('--image <reference>', 'install from an image or OCI artifact').conflicts(['git', 'url']))
-    .addOption(new Option('--git <repository>', 'install from a git repository').conflicts('url'))
-    .option('--url <url>', 'install from a .tgz on a web server')
-    .addOption(ofGit('--branch <name>', 'a branch, resolved once', 'tag', 'commit'))
+    .addOption(only(['image'], '--image <reference>', 'install from an image or OCI artifact'))
+    .addOption(only(['git'], '--git <repository>', 'install from a git repository'))
+    .addOption(only(['url'], '--url <url>', 'install from a .tgz on a web server'))
+    .addOption(only(['helmRepo'], '--helm-repo <url>', 'install from a Helm repository: https:// or oci://'))
+    .addOption(ofGit('--branch <name>', 'a branch', 'tag', 'commit'))
     .addOption(ofGit('--tag <name>', 'a tag', 'commit'))
     .addOption(ofGit('--commit <hash>', 'a full commit hash'))
     .addOption(ofGit('--directory <path>', "the bundle's root in the repository"))
+    .addOption(
+      only(
+        ['git', 'image', 'helmRepo'],
+        '--semver <range>',
+        'a version, or the highest in a range such as 1.x',
+        'branch',
+        'tag',
+        'commit',
+      ).argParser(checkRange),
+    )
+    .addOption(only(['helmRepo'], '--chart <name>', "with --helm-repo: the chart's name"))
+    .addOption(only(['helmRepo'], '--pass-credentials', "with --helm-repo: send the login to the chart's host too"))
+    .addOption(
+      only(
+        ['url', 'helmRepo'],
+        '--digest <sha256:hex>',
+        'with --url or --helm-repo: what the archive must hash to',
+      ).argParser(parseDigest),
+    )
     .option('--secret <name>', "a Secret in the system namespace with the source's credentials");
 }
 
-export function sourceOf({ image, git, url, branch, tag, commit, directory, secret }: SourceOptions): BundleSource {
+export function sourceOf(options: SourceOptions): BundleSource {
+  const { image, git, url, helmRepo, branch, tag, commit, semver, directory, chart, digest, passCredentials, secret } =
+    options;
   const auth = secret === undefined ? undefined : { secret: { name: secret } };
-  if (image) return { type: 'image', image: { ref: image, pullSecret: secret } };
-  if (url) return { type: 'http', http: { url, auth } };
-  if (!git) throw new Error('name a source with --image, --git or --url; for local files, use "rukpakctl run"');
-  if (!branch && !tag && !commit) throw new Error('--git needs one of --branch, --tag and --commit');
-  return { type: 'git', git: { repository: git, directory, ref: { branch, tag, commit }, auth } };
+  if (image) return { type: 'image', image: { ref: image, semver, pullSecret: secret } };
+  if (url) return { type: 'http', http: { url, digest, auth } };
+  if (helmRepo) {
+    if (!chart) throw new Error('--helm-repo needs --chart');
+    return {
+      type: 'helmRepository',
+      helmRepository: { url: helmRepo, chart, version: semver, digest, auth, passCredentials },
+    };
+  }
+  if (!git)
+    throw new Error(
+      'name a source with --image, --git or --url, or a chart with --helm-repo; for local files, use "rukpakctl run"',
+    );
+  if (!branch && !tag && !commit && !semver)
+    throw new Error('--git needs one of --branch, --tag and --commit, or --semver');
+  return { type: 'git', git: { repository: git, directory, ref: { branch, tag, commit, semver }, auth } };
+}
+
+function checkRange(text: string): string {
+  if (parseRange(text)) return text;
+  throw new InvalidArgumentError('Write it like 1.2.3, 1.x, ^1.2.0 or ">=1.2.0 <2.0.0".');
+}
+
+/** Also as sha256sum prints it. */
+function parseDigest(text: string): string {
+  const hex = /^(?:sha256:)?([0-9a-f]{64})$/i.exec(text)?.[1];
+  if (hex) return `sha256:${hex.toLowerCase()}`;
+  throw new InvalidArgumentError('Write it as sha256: and 64 hexadecimal digits.');
 }

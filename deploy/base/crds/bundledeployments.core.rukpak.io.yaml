@@ -113,14 +113,37 @@ spec:
                             type:
                               type: string
                               maxLength: 63
-                              description: "Which member is set: image, git, configMaps, upload or http."
+                              description: "Which member is set: image, git, configMaps, upload, http or helmRepository."
                             image:
                               type: object
                               properties:
                                 ref:
                                   type: string
                                   maxLength: 1024
-                                  description: Image reference, by tag or digest.
+                                  description: Image reference, by tag or digest. With semver, only the repository.
+                                semver:
+                                  type: string
+                                  maxLength: 256
+                                  description: A range of versions. The highest tag in it is used.
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *)*$')
+                                      message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
                                 pullSecret:
                                   type: string
                                   maxLength: 253
@@ -134,6 +157,9 @@ spec:
                                   description: PEM certificates of further authorities to trust for this registry.
                               required:
                                 - ref
+                              x-kubernetes-validations:
+                                - rule: "!has(self.semver) || self.semver == '' || !self.ref.matches('@|:[^/]*$')"
+                                  message: "with semver, ref names only the repository: remove its tag or digest"
                               description: A container image or OCI artifact.
                             git:
                               type: object
@@ -157,20 +183,57 @@ spec:
                                     branch:
                                       type: string
                                       maxLength: 1024
-                                      description: A branch. It is resolved to a commit once, at unpack.
+                                      description: A branch. Without spec.follow, it is resolved to a commit once.
                                     tag:
                                       type: string
                                       maxLength: 1024
-                                      description: A tag. It is resolved to a commit once, at unpack.
+                                      description: A tag. Without spec.follow, it is resolved to a commit once.
                                     commit:
                                       type: string
                                       maxLength: 64
                                       description: A full commit hash.
-                                  description: "What to check out: exactly one of branch, tag and commit."
+                                    semver:
+                                      type: string
+                                      maxLength: 256
+                                      description: A range of versions. The highest tag in it is used.
+                                      x-kubernetes-validations:
+                                        - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                            +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                            *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                            +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                            *)*$')
+                                          message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                                  description: "What to check out: exactly one of branch, tag, commit and semver."
                                   x-kubernetes-validations:
                                     - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
-                                        && self.commit != '' ? 1 : 0) == 1"
-                                      message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                                        && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver != '' ? 1 : 0)
+                                        == 1"
+                                      message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit, or only semver"
+                                      messageExpression: "['\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found none valid: set
+                                        exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                        must validate one and only one schema (oneOf). Found 1 valid alternatives: set
+                                        exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                        must validate one and only one schema (oneOf). Found 2 valid alternatives: set
+                                        exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                        must validate one and only one schema (oneOf). Found 3 valid alternatives: set
+                                        exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                        must validate one and only one schema (oneOf). Found 4 valid alternatives: set
+                                        exactly one of branch, tag and commit, or only semver'][(has(self.branch) &&
+                                        self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) +
+                                        (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
+                                        self.semver != '' ? 1 : 0)]"
                                 auth:
                                   type: object
                                   properties:
@@ -229,6 +292,13 @@ spec:
                                   type: string
                                   maxLength: 8192
                                   description: URL of a gzipped tar archive.
+                                digest:
+                                  type: string
+                                  maxLength: 128
+                                  description: The SHA-256 that the archive must have, as sha256:<hex>.
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                                      message: "must be sha256: and 64 hexadecimal digits"
                                 auth:
                                   type: object
                                   properties:
@@ -248,12 +318,99 @@ spec:
                               required:
                                 - url
                               description: An archive on a web server.
+                            helmRepository:
+                              type: object
+                              properties:
+                                url:
+                                  type: string
+                                  maxLength: 2048
+                                  description: "URL of the repository: http or https for one with an index.yaml, or oci."
+                                  x-kubernetes-validations:
+                                    - rule: self.matches('^(?i:https?|oci)://.')
+                                      message: must begin with http://, https:// or oci://
+                                chart:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  description: The chart's name.
+                                version:
+                                  type: string
+                                  maxLength: 256
+                                  description: "A version, or a range whose highest version is used. Default: the highest that is no prerelease."
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *)*$')
+                                      message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                                digest:
+                                  type: string
+                                  maxLength: 128
+                                  description: The SHA-256 that the chart's archive, or in a registry its manifest, must have.
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                                      message: "must be sha256: and 64 hexadecimal digits"
+                                auth:
+                                  type: object
+                                  properties:
+                                    secret:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                          maxLength: 253
+                                          description: Name of the Secret.
+                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                        ssh-knownhosts for SSH."
+                                    insecureSkipVerify:
+                                      type: boolean
+                                      description: Skip the check of the TLS certificate or SSH host key.
+                                  description: How to authenticate to the server.
+                                passCredentials:
+                                  type: boolean
+                                  description: Send the credentials also to another host that the index names for the chart.
+                              required:
+                                - url
+                                - chart
+                              description: A chart in a Helm repository.
                           required:
                             - type
                           x-kubernetes-validations:
                             - rule: "(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
-                                0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) == 1"
-                              message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http"
+                                0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ?
+                                1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http,
+                                helmRepository"
+                              messageExpression: "['\"spec.source\" must validate one and only one schema (oneOf). Found none valid: set exactly one
+                                of image, git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate
+                                one and only one schema (oneOf). Found 1 valid alternatives: set exactly one of image,
+                                git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and
+                                only one schema (oneOf). Found 2 valid alternatives: set exactly one of image, git,
+                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
+                                one schema (oneOf). Found 3 valid alternatives: set exactly one of image, git,
+                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
+                                one schema (oneOf). Found 4 valid alternatives: set exactly one of image, git,
+                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
+                                one schema (oneOf). Found 5 valid alternatives: set exactly one of image, git,
+                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
+                                one schema (oneOf). Found 6 valid alternatives: set exactly one of image, git,
+                                configMaps, upload, http, helmRepository'][(has(self.image) ? 1 : 0) + (has(self.git) ?
+                                1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 : 0) +
+                                (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ? 1 :
+                                0)]"
                             - rule: self.type != 'image' || has(self.image)
                               message: bundle.spec.source.image must be set for source type "image"
                             - rule: self.type != 'git' || has(self.git)
@@ -264,6 +421,8 @@ spec:
                               message: bundle.spec.source.upload must be set for source type "upload"
                             - rule: self.type != 'http' || has(self.http)
                               message: bundle.spec.source.http must be set for source type "http"
+                            - rule: self.type != 'helmRepository' || has(self.helmRepository)
+                              message: bundle.spec.source.helmRepository must be set for source type "helmRepository"
                           description: Where the content comes from.
                       required:
                         - provisionerClassName
@@ -370,8 +529,33 @@ spec:
                       type: string
                       maxLength: 32
                       pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
-                      description: Go back if an upgrade is not Healthy within this duration, such as 5m.
+                      description: Go back if an upgrade is not Healthy at the end of this duration, such as 5m.
                   description: When to go back to the last good revision, besides an upgrade that cannot be applied.
+                follow:
+                  type: object
+                  properties:
+                    interval:
+                      type: string
+                      maxLength: 32
+                      pattern: ^([0-9]+(\.[0-9]+)?(ms|s|m|h))+$
+                      description: "How often to look, such as 30s or 1h. At least 1s. Default: 5m."
+                      x-kubernetes-validations:
+                        - rule: duration(self) >= duration('1s')
+                          message: "must be at least 1s: write it like 30s, 5m or 1h"
+                    webhookSecret:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: A Secret in the system namespace with the key token. A call to /hooks/<its name> that is signed with that
+                        token makes the provisioner look at once.
+                  description: "Look at the source again and again, and upgrade to what it offers. Default: it is resolved once."
+                approval:
+                  type: string
+                  enum:
+                    - Never
+                    - WhenRisky
+                    - Always
+                  description: "Whether an upgrade waits until somebody approves its plan: Never (default), WhenRisky or Always."
               required:
                 - provisionerClassName
                 - template
@@ -387,6 +571,63 @@ spec:
                   type: string
                   maxLength: 253
                   description: The Bundle whose objects are installed.
+                source:
+                  type: object
+                  properties:
+                    version:
+                      type: string
+                      maxLength: 1024
+                      description: Its tag, branch or chart version.
+                    revision:
+                      type: string
+                      maxLength: 256
+                      description: Its commit or digest.
+                    newerVersion:
+                      type: string
+                      maxLength: 1024
+                      description: The highest version that the source offers, if that is outside the range.
+                  description: What runs.
+                pending:
+                  type: object
+                  properties:
+                    id:
+                      type: string
+                      maxLength: 64
+                      description: Setting the annotation core.rukpak.io/approved to this lets the plan go ahead.
+                    version:
+                      type: string
+                      maxLength: 1024
+                      description: The tag, chart version, commit or digest that it would install.
+                    summary:
+                      type: string
+                      maxLength: 1024
+                      description: How many objects it would change, and how.
+                    risks:
+                      maxItems: 100
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 1024
+                        description: What it would do to one object.
+                      description: What makes the plan risky.
+                  required:
+                    - id
+                    - summary
+                  description: The plan that waits for approval.
+                lastHandledReconcile:
+                  type: string
+                  description: The value of the annotation core.rukpak.io/reconcile that was last acted on.
+                lastHandledRollback:
+                  type: string
+                  description: The value of the annotation core.rukpak.io/rollback-to that was last acted on.
+                observedFields:
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: string
+                    maxLength: 64
+                    description: A field, such as follow.
+                  description: The fields of the spec that the provisioner has acted on, and that an earlier release would not know.
                 conditions:
                   maxItems: 32
                   type: array

@@ -70,14 +70,37 @@ spec:
                     type:
                       type: string
                       maxLength: 63
-                      description: "Which member is set: image, git, configMaps, upload or http."
+                      description: "Which member is set: image, git, configMaps, upload, http or helmRepository."
                     image:
                       type: object
                       properties:
                         ref:
                           type: string
                           maxLength: 1024
-                          description: Image reference, by tag or digest.
+                          description: Image reference, by tag or digest. With semver, only the repository.
+                        semver:
+                          type: string
+                          maxLength: 256
+                          description: A range of versions. The highest tag in it is used.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *)*$')
+                              message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
                         pullSecret:
                           type: string
                           maxLength: 253
@@ -91,6 +114,9 @@ spec:
                           description: PEM certificates of further authorities to trust for this registry.
                       required:
                         - ref
+                      x-kubernetes-validations:
+                        - rule: "!has(self.semver) || self.semver == '' || !self.ref.matches('@|:[^/]*$')"
+                          message: "with semver, ref names only the repository: remove its tag or digest"
                       description: A container image or OCI artifact.
                     git:
                       type: object
@@ -114,20 +140,55 @@ spec:
                             branch:
                               type: string
                               maxLength: 1024
-                              description: A branch. It is resolved to a commit once, at unpack.
+                              description: A branch. Without spec.follow, it is resolved to a commit once.
                             tag:
                               type: string
                               maxLength: 1024
-                              description: A tag. It is resolved to a commit once, at unpack.
+                              description: A tag. Without spec.follow, it is resolved to a commit once.
                             commit:
                               type: string
                               maxLength: 64
                               description: A full commit hash.
-                          description: "What to check out: exactly one of branch, tag and commit."
+                            semver:
+                              type: string
+                              maxLength: 256
+                              description: A range of versions. The highest tag in it is used.
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *)*$')
+                                  message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                          description: "What to check out: exactly one of branch, tag, commit and semver."
                           x-kubernetes-validations:
                             - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
-                                && self.commit != '' ? 1 : 0) == 1"
-                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                                && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver != '' ? 1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit, or only semver"
+                              messageExpression: "['\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found none valid: set
+                                exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\" must
+                                validate one and only one schema (oneOf). Found 1 valid alternatives: set exactly one of
+                                branch, tag and commit, or only semver', '\"spec.source.git.ref\" must validate one and
+                                only one schema (oneOf). Found 2 valid alternatives: set exactly one of branch, tag and
+                                commit, or only semver', '\"spec.source.git.ref\" must validate one and only one schema
+                                (oneOf). Found 3 valid alternatives: set exactly one of branch, tag and commit, or only
+                                semver', '\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found 4
+                                valid alternatives: set exactly one of branch, tag and commit, or only
+                                semver'][(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag !=
+                                '' ? 1 : 0) + (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
+                                self.semver != '' ? 1 : 0)]"
                         auth:
                           type: object
                           properties:
@@ -186,6 +247,13 @@ spec:
                           type: string
                           maxLength: 8192
                           description: URL of a gzipped tar archive.
+                        digest:
+                          type: string
+                          maxLength: 128
+                          description: The SHA-256 that the archive must have, as sha256:<hex>.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                              message: "must be sha256: and 64 hexadecimal digits"
                         auth:
                           type: object
                           properties:
@@ -205,12 +273,97 @@ spec:
                       required:
                         - url
                       description: An archive on a web server.
+                    helmRepository:
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 2048
+                          description: "URL of the repository: http or https for one with an index.yaml, or oci."
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(?i:https?|oci)://.')
+                              message: must begin with http://, https:// or oci://
+                        chart:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The chart's name.
+                        version:
+                          type: string
+                          maxLength: 256
+                          description: "A version, or a range whose highest version is used. Default: the highest that is no prerelease."
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *)*$')
+                              message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                        digest:
+                          type: string
+                          maxLength: 128
+                          description: The SHA-256 that the chart's archive, or in a registry its manifest, must have.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                              message: "must be sha256: and 64 hexadecimal digits"
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                        passCredentials:
+                          type: boolean
+                          description: Send the credentials also to another host that the index names for the chart.
+                      required:
+                        - url
+                        - chart
+                      description: A chart in a Helm repository.
                   required:
                     - type
                   x-kubernetes-validations:
                     - rule: "(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
-                        0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) == 1"
-                      message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http"
+                        0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ? 1 : 0)
+                        == 1"
+                      message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http,
+                        helmRepository"
+                      messageExpression: "['\"spec.source\" must validate one and only one schema (oneOf). Found none valid: set exactly one
+                        of image, git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and
+                        only one schema (oneOf). Found 1 valid alternatives: set exactly one of image, git, configMaps,
+                        upload, http, helmRepository', '\"spec.source\" must validate one and only one schema (oneOf).
+                        Found 2 valid alternatives: set exactly one of image, git, configMaps, upload, http,
+                        helmRepository', '\"spec.source\" must validate one and only one schema (oneOf). Found 3 valid
+                        alternatives: set exactly one of image, git, configMaps, upload, http, helmRepository',
+                        '\"spec.source\" must validate one and only one schema (oneOf). Found 4 valid alternatives: set
+                        exactly one of image, git, configMaps, upload, http, helmRepository', '\"spec.source\" must
+                        validate one and only one schema (oneOf). Found 5 valid alternatives: set exactly one of image,
+                        git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only one
+                        schema (oneOf). Found 6 valid alternatives: set exactly one of image, git, configMaps, upload,
+                        http, helmRepository'][(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) +
+                        (has(self.configMaps) && self.configMaps.size() > 0 ? 1 : 0) + (has(self.upload) ? 1 : 0) +
+                        (has(self.http) ? 1 : 0) + (has(self.helmRepository) ? 1 : 0)]"
                     - rule: self.type != 'image' || has(self.image)
                       message: bundle.spec.source.image must be set for source type "image"
                     - rule: self.type != 'git' || has(self.git)
@@ -221,6 +374,8 @@ spec:
                       message: bundle.spec.source.upload must be set for source type "upload"
                     - rule: self.type != 'http' || has(self.http)
                       message: bundle.spec.source.http must be set for source type "http"
+                    - rule: self.type != 'helmRepository' || has(self.helmRepository)
+                      message: bundle.spec.source.helmRepository must be set for source type "helmRepository"
                   description: Where the content comes from.
               required:
                 - provisionerClassName
@@ -242,14 +397,37 @@ spec:
                     type:
                       type: string
                       maxLength: 63
-                      description: "Which member is set: image, git, configMaps, upload or http."
+                      description: "Which member is set: image, git, configMaps, upload, http or helmRepository."
                     image:
                       type: object
                       properties:
                         ref:
                           type: string
                           maxLength: 1024
-                          description: Image reference, by tag or digest.
+                          description: Image reference, by tag or digest. With semver, only the repository.
+                        semver:
+                          type: string
+                          maxLength: 256
+                          description: A range of versions. The highest tag in it is used.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *)*$')
+                              message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
                         pullSecret:
                           type: string
                           maxLength: 253
@@ -263,6 +441,9 @@ spec:
                           description: PEM certificates of further authorities to trust for this registry.
                       required:
                         - ref
+                      x-kubernetes-validations:
+                        - rule: "!has(self.semver) || self.semver == '' || !self.ref.matches('@|:[^/]*$')"
+                          message: "with semver, ref names only the repository: remove its tag or digest"
                       description: A container image or OCI artifact.
                     git:
                       type: object
@@ -286,20 +467,55 @@ spec:
                             branch:
                               type: string
                               maxLength: 1024
-                              description: A branch. It is resolved to a commit once, at unpack.
+                              description: A branch. Without spec.follow, it is resolved to a commit once.
                             tag:
                               type: string
                               maxLength: 1024
-                              description: A tag. It is resolved to a commit once, at unpack.
+                              description: A tag. Without spec.follow, it is resolved to a commit once.
                             commit:
                               type: string
                               maxLength: 64
                               description: A full commit hash.
-                          description: "What to check out: exactly one of branch, tag and commit."
+                            semver:
+                              type: string
+                              maxLength: 256
+                              description: A range of versions. The highest tag in it is used.
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *)*$')
+                                  message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                          description: "What to check out: exactly one of branch, tag, commit and semver."
                           x-kubernetes-validations:
                             - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
-                                && self.commit != '' ? 1 : 0) == 1"
-                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                                && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver != '' ? 1 : 0) == 1"
+                              message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit, or only semver"
+                              messageExpression: "['\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found none valid: set
+                                exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\" must
+                                validate one and only one schema (oneOf). Found 1 valid alternatives: set exactly one of
+                                branch, tag and commit, or only semver', '\"spec.source.git.ref\" must validate one and
+                                only one schema (oneOf). Found 2 valid alternatives: set exactly one of branch, tag and
+                                commit, or only semver', '\"spec.source.git.ref\" must validate one and only one schema
+                                (oneOf). Found 3 valid alternatives: set exactly one of branch, tag and commit, or only
+                                semver', '\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found 4
+                                valid alternatives: set exactly one of branch, tag and commit, or only
+                                semver'][(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag !=
+                                '' ? 1 : 0) + (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
+                                self.semver != '' ? 1 : 0)]"
                         auth:
                           type: object
                           properties:
@@ -358,6 +574,13 @@ spec:
                           type: string
                           maxLength: 8192
                           description: URL of a gzipped tar archive.
+                        digest:
+                          type: string
+                          maxLength: 128
+                          description: The SHA-256 that the archive must have, as sha256:<hex>.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                              message: "must be sha256: and 64 hexadecimal digits"
                         auth:
                           type: object
                           properties:
@@ -377,6 +600,74 @@ spec:
                       required:
                         - url
                       description: An archive on a web server.
+                    helmRepository:
+                      type: object
+                      properties:
+                        url:
+                          type: string
+                          maxLength: 2048
+                          description: "URL of the repository: http or https for one with an index.yaml, or oci."
+                          x-kubernetes-validations:
+                            - rule: self.matches('^(?i:https?|oci)://.')
+                              message: must begin with http://, https:// or oci://
+                        chart:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The chart's name.
+                        version:
+                          type: string
+                          maxLength: 256
+                          description: "A version, or a range whose highest version is used. Default: the highest that is no prerelease."
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                +-
+                                +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                *)*$')
+                              message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                        digest:
+                          type: string
+                          maxLength: 128
+                          description: The SHA-256 that the chart's archive, or in a registry its manifest, must have.
+                          x-kubernetes-validations:
+                            - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                              message: "must be sha256: and 64 hexadecimal digits"
+                        auth:
+                          type: object
+                          properties:
+                            secret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                  maxLength: 253
+                                  description: Name of the Secret.
+                              description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                ssh-knownhosts for SSH."
+                            insecureSkipVerify:
+                              type: boolean
+                              description: Skip the check of the TLS certificate or SSH host key.
+                          description: How to authenticate to the server.
+                        passCredentials:
+                          type: boolean
+                          description: Send the credentials also to another host that the index names for the chart.
+                      required:
+                        - url
+                        - chart
+                      description: A chart in a Helm repository.
                   required:
                     - type
                   description: The source, with a tag or branch resolved. Set while Unpacked.
@@ -393,14 +684,37 @@ spec:
                         type:
                           type: string
                           maxLength: 63
-                          description: "Which member is set: image, git, configMaps, upload or http."
+                          description: "Which member is set: image, git, configMaps, upload, http or helmRepository."
                         image:
                           type: object
                           properties:
                             ref:
                               type: string
                               maxLength: 1024
-                              description: Image reference, by tag or digest.
+                              description: Image reference, by tag or digest. With semver, only the repository.
+                            semver:
+                              type: string
+                              maxLength: 256
+                              description: A range of versions. The highest tag in it is used.
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *)*$')
+                                  message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
                             pullSecret:
                               type: string
                               maxLength: 253
@@ -414,6 +728,9 @@ spec:
                               description: PEM certificates of further authorities to trust for this registry.
                           required:
                             - ref
+                          x-kubernetes-validations:
+                            - rule: "!has(self.semver) || self.semver == '' || !self.ref.matches('@|:[^/]*$')"
+                              message: "with semver, ref names only the repository: remove its tag or digest"
                           description: A container image or OCI artifact.
                         git:
                           type: object
@@ -437,20 +754,57 @@ spec:
                                 branch:
                                   type: string
                                   maxLength: 1024
-                                  description: A branch. It is resolved to a commit once, at unpack.
+                                  description: A branch. Without spec.follow, it is resolved to a commit once.
                                 tag:
                                   type: string
                                   maxLength: 1024
-                                  description: A tag. It is resolved to a commit once, at unpack.
+                                  description: A tag. Without spec.follow, it is resolved to a commit once.
                                 commit:
                                   type: string
                                   maxLength: 64
                                   description: A full commit hash.
-                              description: "What to check out: exactly one of branch, tag and commit."
+                                semver:
+                                  type: string
+                                  maxLength: 256
+                                  description: A range of versions. The highest tag in it is used.
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *)*$')
+                                      message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                              description: "What to check out: exactly one of branch, tag, commit and semver."
                               x-kubernetes-validations:
                                 - rule: "(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) + (has(self.commit)
-                                    && self.commit != '' ? 1 : 0) == 1"
-                                  message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit"
+                                    && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver != '' ? 1 : 0) ==
+                                    1"
+                                  message: "must validate one and only one schema (oneOf): set exactly one of branch, tag and commit, or only semver"
+                                  messageExpression: "['\"spec.source.git.ref\" must validate one and only one schema (oneOf). Found none valid: set
+                                    exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                    must validate one and only one schema (oneOf). Found 1 valid alternatives: set
+                                    exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                    must validate one and only one schema (oneOf). Found 2 valid alternatives: set
+                                    exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                    must validate one and only one schema (oneOf). Found 3 valid alternatives: set
+                                    exactly one of branch, tag and commit, or only semver', '\"spec.source.git.ref\"
+                                    must validate one and only one schema (oneOf). Found 4 valid alternatives: set
+                                    exactly one of branch, tag and commit, or only semver'][(has(self.branch) &&
+                                    self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) +
+                                    (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver
+                                    != '' ? 1 : 0)]"
                             auth:
                               type: object
                               properties:
@@ -509,6 +863,13 @@ spec:
                               type: string
                               maxLength: 8192
                               description: URL of a gzipped tar archive.
+                            digest:
+                              type: string
+                              maxLength: 128
+                              description: The SHA-256 that the archive must have, as sha256:<hex>.
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                                  message: "must be sha256: and 64 hexadecimal digits"
                             auth:
                               type: object
                               properties:
@@ -528,6 +889,74 @@ spec:
                           required:
                             - url
                           description: An archive on a web server.
+                        helmRepository:
+                          type: object
+                          properties:
+                            url:
+                              type: string
+                              maxLength: 2048
+                              description: "URL of the repository: http or https for one with an index.yaml, or oci."
+                              x-kubernetes-validations:
+                                - rule: self.matches('^(?i:https?|oci)://.')
+                                  message: must begin with http://, https:// or oci://
+                            chart:
+                              type: string
+                              minLength: 1
+                              maxLength: 253
+                              description: The chart's name.
+                            version:
+                              type: string
+                              maxLength: 256
+                              description: "A version, or a range whose highest version is used. Default: the highest that is no prerelease."
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                    +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                    *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                    +-
+                                    +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                    *)*$')
+                                  message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                            digest:
+                              type: string
+                              maxLength: 128
+                              description: The SHA-256 that the chart's archive, or in a registry its manifest, must have.
+                              x-kubernetes-validations:
+                                - rule: self == '' || self.matches('^sha256:[0-9a-fA-F]{64}$')
+                                  message: "must be sha256: and 64 hexadecimal digits"
+                            auth:
+                              type: object
+                              properties:
+                                secret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                      maxLength: 253
+                                      description: Name of the Secret.
+                                  description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                    ssh-knownhosts for SSH."
+                                insecureSkipVerify:
+                                  type: boolean
+                                  description: Skip the check of the TLS certificate or SSH host key.
+                              description: How to authenticate to the server.
+                            passCredentials:
+                              type: boolean
+                              description: Send the credentials also to another host that the index names for the chart.
+                          required:
+                            - url
+                            - chart
+                          description: A chart in a Helm repository.
                       required:
                         - type
                       description: The resolved source that lost content is fetched from.

@@ -9,9 +9,10 @@ spec:
       app.kubernetes.io/part-of: rukpak-ts
   policyTypes: [Ingress]
   ingress:
-    # The content server authenticates its callers.
+    # The content server and the webhook listener authenticate their callers.
     - ports:
         - port: https
+        - port: hooks
     # The metrics server does not.
     - ports:
         - port: metrics

@@ -10,3 +10,14 @@ spec:
     - name: metrics
       port: 8082
       targetPort: metrics
+---
+# Apart from the content server, so that an Ingress can expose this alone.
+apiVersion: v1
+kind: Service
+metadata:
+  name: helm-provisioner-hooks
+spec:
+  ports:
+    - name: hooks
+      port: 80
+      targetPort: hooks

@@ -28,6 +28,7 @@ spec:
             - --system-namespace=$(POD_NAMESPACE)
             - --http-external-address=https://core.$(POD_NAMESPACE).svc
             - --tls-cert-dir=/etc/rukpak/tls
+            - --hooks-bind-address=:8083
           env:
             - name: POD_NAME
               valueFrom:
@@ -44,6 +45,8 @@ spec:
               containerPort: 8081
             - name: metrics
               containerPort: 8082
+            - name: hooks
+              containerPort: 8083
           livenessProbe:
             httpGet:
               path: /healthz

@@ -1,8 +1,9 @@
-import { CRD, describeRef, fieldAt, groupOf, hasStatus, refOf } from '@rukpak/kube';
-import type { KubeClient, KubeObject, Served } from '@rukpak/kube';
+import { CRD, NoSuchKindError, describeRef, fieldAt, groupKindOf, groupOf, hasStatus, refOf } from '@rukpak/kube';
+import type { KubeClient, KubeObject, ObjectRef, Served } from '@rukpak/kube';
 
-import { instanceKind } from './crd-safety.js';
-import { conditionOf } from './health.js';
+import { instanceKind } from './crds/versions.js';
+import { conditionOf } from './health/rules.js';
+import { isBuiltIn } from './served-kinds.js';
 
 /** Such a CRD may have instances, whatever discovery says. */
 export function isServing(crd: KubeObject): boolean {
@@ -28,4 +29,22 @@ export async function requireCompleteDiscovery(client: KubeClient, served: Serve
       throw new Error(`the API server does not serve ${describeRef(ref)} yet`);
     }
   }
+}
+
+/** An old inventory may name a version, or a whole kind, that is no longer served. */
+export async function getAtAnyVersion(client: KubeClient, ref: ObjectRef): Promise<KubeObject | undefined> {
+  const versions = async (): Promise<string[]> =>
+    ((await client.discovery.served()).kinds.get(groupKindOf(ref)) ?? []).map(({ apiVersion }) => apiVersion);
+  try {
+    const live = await client.get(ref);
+    if (live || isBuiltIn(ref)) return live;
+    // A version that has just been withdrawn answers 404 too.
+    await client.discovery.refresh();
+  } catch (error) {
+    if (!(error instanceof NoSuchKindError)) throw error;
+  }
+  const served = await versions();
+  if (served.length === 0 && !isBuiltIn(ref))
+    await requireCompleteDiscovery(client, await client.discovery.served(), groupOf(ref.apiVersion));
+  return served[0] && !served.includes(ref.apiVersion) ? client.get({ ...ref, apiVersion: served[0] }) : undefined;
 }

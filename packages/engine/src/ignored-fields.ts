@@ -1,8 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { fieldAt, groupOf, isRecord, type KubeClient, type KubeObject } from '@rukpak/kube';
-
-const HPA = { apiVersion: 'autoscaling/v2', kind: 'HorizontalPodAutoscaler' };
+import { fieldAt, groupOf, isRecord, type KubeObject } from '@rukpak/kube';
 
 export interface IgnoreRule {
   group?: string;
@@ -30,16 +28,6 @@ export function ignoredPaths(rules: readonly IgnoreRule[], manifest: KubeObject,
         .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~')),
     )
     .filter((path) => !previous || isDeepStrictEqual(fieldAt(previous, ...path), fieldAt(manifest, ...path)));
-}
-
-export async function autoscaledPaths(client: KubeClient, manifest: KubeObject): Promise<Path[]> {
-  const { name, namespace } = manifest.metadata;
-  if (!namespace || fieldAt(manifest, 'spec', 'replicas') === undefined) return [];
-  const scaled = (await client.list(HPA, { namespace })).some((autoscaler) => {
-    const target = fieldAt(autoscaler, 'spec', 'scaleTargetRef');
-    return fieldAt(target, 'kind') === manifest.kind && fieldAt(target, 'name') === name;
-  });
-  return scaled ? [['spec', 'replicas']] : [];
 }
 
 /** The manifest with the live values at these paths. Leaving a field out instead would reset it if only we own it. */

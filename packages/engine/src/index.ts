@@ -1,9 +1,32 @@
-export { updateObject } from './apply.js';
-export { checkCrdUpgrade } from './crd-safety.js';
-export { RolloutError, forEachObject, summarize } from './errors.js';
-export { deletesItself, diagnose, type Ailment } from './health.js';
-export { HookFailure, hooksFor, isLifecycleHook, runHooks, type HookEvent } from './hooks.js';
-export { autoscaledPaths, ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
+export type { Change } from './changes.js';
+export {
+  HookFailure,
+  RolloutError,
+  assessHealth,
+  autoscaledPaths,
+  claim,
+  ensureNamespace,
+  forEachObject,
+  holderOf,
+  isApplied,
+  preflight,
+  prepare,
+  prepareScoped,
+  removeObjects,
+  rollOut,
+  runHooks,
+  summarize,
+  updateObject,
+  type Ailment,
+  type Kept,
+  type Scope,
+} from './compat.js';
+export { checkCrdUpgrade } from './crds/safety.js';
+export { getAtAnyVersion } from './discovery-lag.js';
+export { execute, type Outcome } from './execute/execute.js';
+export { deletesItself, diagnose, type HealthProblem } from './health/rules.js';
+export { hooksFor, isLifecycleHook, type HookEvent } from './hooks.js';
+export { ignoredPaths, withLiveValues, type IgnoreRule } from './ignored-fields.js';
 export { takeOverManagers } from './managed-fields.js';
 export {
   FIELD_MANAGER,
@@ -13,14 +36,15 @@ export {
   withMetadata,
   type Labelling,
 } from './marks.js';
-export { claim, holderOf } from './ownership.js';
 export { inPhases } from './phases.js';
-export { preflight } from './preflight.js';
-export { prepare, prepareScoped, type Manifests, type Prepared } from './prepare.js';
+export { plan, type Plan } from './plan/plan.js';
+export type { Checkpoint } from './plan/stage.js';
+export type { Manifests, Prepared } from './prepare.js';
+export { preview, type Preview } from './preview.js';
 export { redact } from './redact.js';
-export { getAtAnyVersion, removeObjects, type Kept, type Removable } from './remove.js';
 export { reasonToKeep, type RetentionPolicy } from './retention.js';
-export { assessHealth, ensureNamespace, isApplied, rollOut } from './rollout.js';
-export { waiting, type Scope, type Waiting } from './scope.js';
 export { kindDefinedBy } from './served-kinds.js';
-export { Tracker } from './tracker.js';
+export type { FailedHook, FailedJobs, Removable, Step } from './steps.js';
+export type { Target } from './target.js';
+export { Tracker, withoutWatches, type ObjectTracker } from './tracker.js';
+export { waiting, type Waiting } from './waiting.js';

@@ -40,8 +40,9 @@ test.each([
       { containerPort: 80, protocol: 'TCP', name: 'metrics' },
     ],
   },
-])('a repeated entry that $when is a problem', ({ when, ...container }) => {
-  expect(collapsed(container).problems).toEqual([expect.stringContaining('twice with different meanings')]);
+])('a repeated entry that $when stays, as under kubectl', ({ when, ...container }) => {
+  const warnings = [expect.stringContaining('twice with different meanings')];
+  expect(collapsed(container)).toEqual({ ...container, warnings, problems: [] });
 });
 
 test('one port over two protocols is two entries', () => {

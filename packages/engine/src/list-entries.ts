@@ -13,8 +13,8 @@ export interface Findings {
 }
 
 /**
- * Server-side apply refuses two list entries with one key, which kubectl and Helm 3 let through. This drops the
- * earlier one where that keeps the meaning, in a copy of the object.
+ * Two list entries with one key are mostly a slip, and server-side apply cannot track them. This drops the earlier
+ * one where that keeps the meaning, in a copy of the object.
  */
 export function collapseListEntries(original: KubeObject, findings: Findings): KubeObject {
   const kind = groupKindOf(original);
@@ -43,7 +43,7 @@ function collapse(parent: unknown, list: string, keyOf: (entry: Entry) => string
   const kept: Entry[] = [];
   for (const entry of entries) {
     const key = keyOf(entry);
-    const index = kept.findIndex((other) => keyOf(other) === key);
+    const index = kept.findLastIndex((other) => keyOf(other) === key);
     const earlier = kept[index];
     if (!earlier) {
       kept.push(entry);
@@ -51,7 +51,8 @@ function collapse(parent: unknown, list: string, keyOf: (entry: Entry) => string
     }
     const merged = list === 'env' ? laterVariable(entry, kept.slice(index + 1)) : union(earlier, entry);
     if (!merged) {
-      findings.problems.push(`${list} lists ${key} twice with different meanings: remove or rename one entry`);
+      findings.warnings.push(`${list} lists ${key} twice with different meanings; both entries are kept`);
+      kept.push(entry);
       continue;
     }
     findings.warnings.push(`${list} lists ${key} twice; one entry is used`);

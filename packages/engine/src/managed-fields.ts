@@ -7,6 +7,10 @@ const BYSTANDERS = /^(kube-(controller-manager|scheduler|apiserver)|kubelet|kube
 // `core` and `helm` are also the names under which RukPak's two controllers wrote.
 const INSTALLERS = /^(kubectl(-client-side-apply|-create|-last-applied)?|before-first-apply|helm|core|rukpak(ctl)?)$/;
 
+export function isControlPlane(manager = ''): boolean {
+  return BYSTANDERS.test(manager);
+}
+
 function isOurs({ manager, operation, subresource }: ManagedFields): boolean {
   return manager === FIELD_MANAGER && operation === 'Apply' && !subresource;
 }
@@ -16,16 +20,15 @@ export function ownedFields(object: KubeObject): FieldSet | undefined {
   return object.metadata.managedFields?.find(isOurs)?.fieldsV1;
 }
 
-/** Whether our next apply could not remove all that we set: we never applied the object, or have patched it since. */
+/** Whether we have never written the object, as after a restore by a tool that drops `managedFields`. */
 export function needsTakeOver(object: KubeObject): boolean {
-  const ours = (object.metadata.managedFields ?? []).filter(({ manager }) => manager === FIELD_MANAGER);
-  return ours.length === 0 || !ours.every(isOurs);
+  return !object.metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER);
 }
 
 /** Who else wrote to the object most recently. */
 export function latestOtherManager(object: KubeObject): string | undefined {
   const others = (object.metadata.managedFields ?? []).filter(
-    (entry) => !isOurs(entry) && entry.subresource !== 'status',
+    (entry) => entry.manager !== FIELD_MANAGER && entry.subresource !== 'status',
   );
   return others.sort((a, b) => (a.time ?? '').localeCompare(b.time ?? '')).at(-1)?.manager;
 }
@@ -34,13 +37,14 @@ export function latestOtherManager(object: KubeObject): string | undefined {
  * Makes the fields of whoever installed the object ours, so that our next apply removes those it does not declare.
  * An installer is a known tool, or any manager that set something which the manifest sets too.
  */
-export async function takeOverFields(client: KubeClient, live: KubeObject, manifest: KubeObject): Promise<KubeObject> {
-  return takeOverManagers(
-    client,
-    live,
-    ({ manager = '', fieldsV1 }) =>
-      !BYSTANDERS.test(manager) && (INSTALLERS.test(manager) || overlaps(fieldsV1, manifest)),
-  );
+export function takeOverFields(client: KubeClient, live: KubeObject, manifest: KubeObject): Promise<KubeObject> {
+  return takeOverManagers(client, live, installersOf(manifest));
+}
+
+/** What `takeOverFields` would make of the object. */
+export function asTakenOver(live: KubeObject, manifest: KubeObject): KubeObject {
+  const managedFields = mergedManagers(live, installersOf(manifest)) ?? live.metadata.managedFields;
+  return { ...live, metadata: { ...live.metadata, managedFields } };
 }
 
 /** Merges the chosen managers' fields into one entry, as if we had applied them. The choice must include us. */
@@ -49,9 +53,22 @@ export async function takeOverManagers(
   live: KubeObject,
   isInstaller: (entry: ManagedFields) => boolean,
 ): Promise<KubeObject> {
+  const managedFields = mergedManagers(live, isInstaller);
+  if (!managedFields) return live;
+  const metadata = { resourceVersion: live.metadata.resourceVersion, managedFields };
+  return client.patch(refOf(live), { metadata }, { fieldManager: FIELD_MANAGER });
+}
+
+function installersOf(manifest: KubeObject): (entry: ManagedFields) => boolean {
+  return ({ manager = '', fieldsV1 }) =>
+    !isControlPlane(manager) && (INSTALLERS.test(manager) || overlaps(fieldsV1, manifest));
+}
+
+/** Undefined if there is nothing to merge. */
+function mergedManagers(live: KubeObject, isInstaller: (entry: ManagedFields) => boolean): ManagedFields[] | undefined {
   const entries = live.metadata.managedFields ?? [];
   const installers = entries.filter((entry) => !entry.subresource && isInstaller(entry));
-  if (installers.every(isOurs)) return live;
+  if (installers.every(isOurs)) return undefined;
 
   const fieldsV1 = installers.reduce<FieldSet>((all, entry) => union(all, entry.fieldsV1 ?? {}), {});
   delete fieldsV1['f:status'];
@@ -59,9 +76,7 @@ export async function takeOverManagers(
   delete fieldsV1['f:metadata']?.['f:ownerReferences'];
   const apiVersion = installers[0]?.apiVersion;
   const ours = { manager: FIELD_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
-  const managedFields = [ours, ...entries.filter((entry) => !installers.includes(entry))];
-  const metadata = { resourceVersion: live.metadata.resourceVersion, managedFields };
-  return client.patch(refOf(live), { metadata }, { fieldManager: FIELD_MANAGER });
+  return [ours, ...entries.filter((entry) => !installers.includes(entry))];
 }
 
 function union(a: FieldSet, b: FieldSet): FieldSet {
@@ -77,15 +92,12 @@ function overlaps(fields: FieldSet | undefined, value: unknown): boolean {
   return value.some((item) => overlaps(entryFor(fields, item)?.fields, item));
 }
 
-export function isLeaf(fields: FieldSet): boolean {
+function isLeaf(fields: FieldSet): boolean {
   return Object.keys(fields).every((member) => member === '.');
 }
 
 /** The member of a list's field set that stands for this item, and the key by which it does. */
-export function entryFor(
-  list: FieldSet,
-  item: unknown,
-): { fields: FieldSet; key: Record<string, unknown> } | undefined {
+function entryFor(list: FieldSet, item: unknown): { fields: FieldSet; key: Record<string, unknown> } | undefined {
   for (const [member, fields] of Object.entries(list)) {
     if (member === '.') continue;
     const key: unknown = JSON.parse(member.slice(2));
@@ -95,7 +107,7 @@ export function entryFor(
   return undefined;
 }
 
-export function hasKey(item: unknown, key: Record<string, unknown>): boolean {
+function hasKey(item: unknown, key: Record<string, unknown>): boolean {
   if (!isRecord(item)) return false;
   // The server fills a key's defaults into the field set.
   const fallback = (name: string, value: unknown): unknown => (name === 'protocol' ? 'TCP' : value);

@@ -9,6 +9,8 @@ export const HASH_ANNOTATION = 'core.rukpak.io/manifest-hash';
 /** On a Namespace that existed before its owner did, and so is never deleted. */
 export const ADOPTED_ANNOTATION = 'core.rukpak.io/adopted';
 export const SHARED_ANNOTATION = 'core.rukpak.io/shared';
+/** Tells one run of a hook from another. */
+export const HOOK_RUN_ANNOTATION = 'core.rukpak.io/hook-run';
 export const RECREATE_ANNOTATION = 'core.rukpak.io/recreate';
 export const RESOURCE_POLICY_ANNOTATION = 'helm.sh/resource-policy';
 
@@ -47,4 +49,9 @@ export function withMetadata(
   const labels = { ...metadata.labels, ...added.labels };
   const annotations = { ...metadata.annotations, ...added.annotations };
   return { ...object, metadata: { ...metadata, ...added, labels, annotations } };
+}
+
+/** A CRD that several owners may use. */
+export function isShared(object: KubeObject): boolean {
+  return annotationOf(object, SHARED_ANNOTATION) !== undefined;
 }

@@ -1,6 +1,6 @@
 import type { KubeObject } from '@rukpak/kube';
 
-import { diagnose, outcomeOf, type Ailment } from './health.js';
+import { diagnose, failureOfJob, outcomeOf, type HealthProblem } from './health/rules.js';
 import { ownedFields } from './managed-fields.js';
 import { HASH_ANNOTATION, annotationOf, shortDigest, type Labelling } from './marks.js';
 
@@ -9,26 +9,33 @@ export interface Observation {
   resourceVersion?: string;
   owner?: string;
   hash?: string;
-  /** Changes when the object is replaced, applied anew, or edited in a field that we declared. */
+  /** Changes when the object is replaced or edited, but not with its status or with metadata that others add. */
   fingerprint: string;
-  ailment?: Ailment;
+  problem?: HealthProblem;
+  /** @deprecated Use `problem`. */
+  ailment?: HealthProblem;
   outcome?: 'succeeded' | 'failed';
+  /** Why a Job has failed. Unlike `problem`, it still says so while the Job is being deleted. */
+  failure?: string;
 }
 
 export function observe(object: KubeObject, labelling: Labelling): Observation {
-  const { uid, resourceVersion, labels, deletionTimestamp } = object.metadata;
+  const { uid, resourceVersion, generation = resourceVersion, labels, deletionTimestamp } = object.metadata;
   const owner = labels?.[labelling.ownerLabel];
   const hash = annotationOf(object, HASH_ANNOTATION);
+  const problem = diagnose(object);
   return {
     resourceVersion,
     owner,
     hash,
-    fingerprint: shortDigest([uid, owner, hash, deletionTimestamp, ownedFields(object)]),
-    ailment: diagnose(object),
+    fingerprint: shortDigest([uid, owner, hash, deletionTimestamp, generation, ownedFields(object)]),
+    problem,
+    ailment: problem,
     outcome: outcomeOf(object),
+    failure: failureOfJob(object),
   };
 }
 
 export function differsMaterially(a: Observation, b: Observation): boolean {
-  return a.fingerprint !== b.fingerprint || a.outcome !== b.outcome || a.ailment?.detail !== b.ailment?.detail;
+  return a.fingerprint !== b.fingerprint || a.outcome !== b.outcome || a.problem?.detail !== b.problem?.detail;
 }

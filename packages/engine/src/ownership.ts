@@ -1,9 +1,14 @@
-import { NAMESPACE, describeRef, isKind, refOf, type KubeObject } from '@rukpak/kube';
+import { Failure, NAMESPACE, describeRef, groupKindOf, isKind, refOf, type KubeObject } from '@rukpak/kube';
 
-import { RolloutError } from './errors.js';
-import { ownedFields } from './managed-fields.js';
-import { SHARED_ANNOTATION, annotationOf } from './marks.js';
-import type { Scope } from './scope.js';
+import { isControlPlane, needsTakeOver, ownedFields } from './managed-fields.js';
+import { isShared } from './marks.js';
+import type { Target } from './target.js';
+
+const IN_EVERY_NAMESPACE = [
+  'ServiceAccount/default',
+  'ConfigMap/kube-root-ca.crt',
+  'ConfigMap/openshift-service-ca.crt',
+];
 
 export type Holder = 'us' | 'another' | 'nobody';
 export type Claim = 'update' | 'adopt' | 'borrow' | 'conflict';
@@ -21,43 +26,64 @@ export interface Situation {
 /** What to do with an object that exists. To borrow is to use it as it is. */
 export function decideClaim({ holder, adopt, isNamespace, wantShared, isShared }: Situation): Claim {
   if (holder === 'us') return 'update';
-  if (wantShared) return holder === 'another' && !isShared ? 'borrow' : 'update';
+  if (wantShared && isShared) return 'update';
   if (holder === 'nobody' && adopt) return 'adopt';
-  return isNamespace ? 'borrow' : 'conflict';
+  return isNamespace || wantShared ? 'borrow' : 'conflict';
 }
 
-export function ownerLabelOf(scope: Scope, live: KubeObject): string | undefined {
-  return live.metadata.labels?.[scope.tracker.labelling.ownerLabel];
+export function ownerLabelOf(target: Target, live: KubeObject): string | undefined {
+  return live.metadata.labels?.[target.tracker.labelling.ownerLabel];
 }
 
 /** `installed` says that we have applied this object before, so that a missing label is an edit to undo. */
-export async function holderOf(scope: Scope, live: KubeObject, installed: boolean): Promise<Holder> {
-  const label = ownerLabelOf(scope, live);
-  if (label === scope.owner) return 'us';
+export async function holderOf(target: Target, live: KubeObject, installed: boolean): Promise<Holder> {
+  const label = ownerLabelOf(target, live);
+  if (label === target.owner.id) return 'us';
   // All deployments apply as one field manager, so the fields say nothing about what a departed one left.
-  if (label) return (await scope.ownerExists(label)) ? 'another' : 'nobody';
-  return installed && ownedFields(live) && !annotationOf(live, SHARED_ANNOTATION) ? 'us' : 'nobody';
+  if (label) return (await target.ownerExists(label)) ? 'another' : 'nobody';
+  return installed && ownedFields(live) && !isShared(live) ? 'us' : 'nobody';
 }
 
-/** Throws on a conflict. */
-export async function claim(
-  scope: Scope,
+/** What we may do with the live object, or the conflict that forbids it. */
+export async function claimOn(
+  target: Target,
   manifest: KubeObject,
   live: KubeObject,
   installed: boolean,
-): Promise<Exclude<Claim, 'conflict'>> {
-  const holder = await holderOf(scope, live, installed);
+): Promise<Exclude<Claim, 'conflict'> | Failure> {
+  let holder = await holderOf(target, live, installed);
+  const mayBorrow = !target.adopt && (isKind(manifest, NAMESPACE) || isShared(manifest));
+  if (holder === 'another' && !mayBorrow && (await target.hasLetGo?.(ownerLabelOf(target, live) ?? '', refOf(live))))
+    holder = 'nobody';
   const decision = decideClaim({
     holder,
-    adopt: scope.adopt,
+    adopt: target.adopt || (holder === 'nobody' && (await cameWithOurNamespace(target, live))),
     isNamespace: isKind(manifest, NAMESPACE),
-    wantShared: annotationOf(manifest, SHARED_ANNOTATION) !== undefined,
-    isShared: annotationOf(live, SHARED_ANNOTATION) !== undefined,
+    wantShared: isShared(manifest),
+    isShared: isShared(live),
   });
   if (decision !== 'conflict') return decision;
   const problem =
     holder === 'another'
-      ? `is owned by BundleDeployment "${ownerLabelOf(scope, live)}": remove it from one of the two bundles`
+      ? `is owned by BundleDeployment "${ownerLabelOf(target, live)}": remove it from one of the two bundles`
       : 'already exists and is not owned by a BundleDeployment: set spec.adopt to take it over, or delete it';
-  throw new RolloutError('conflict', `${describeRef(refOf(manifest))} ${problem}`);
+  return new Failure('Conflict', `${describeRef(refOf(manifest))} ${problem}`);
+}
+
+export function isMadeByControlPlane(object: KubeObject): boolean {
+  const { name, managedFields = [] } = object.metadata;
+  const kind = groupKindOf(object);
+  if (kind === 'Endpoints') return managedFields.every(({ manager }) => manager === 'kube-controller-manager');
+  return IN_EVERY_NAMESPACE.includes(`${kind}/${name}`);
+}
+
+/** The control plane is quicker than we are at putting these into a Namespace that we have made. */
+async function cameWithOurNamespace(target: Target, live: KubeObject): Promise<boolean> {
+  const { namespace: name, managedFields = [] } = live.metadata;
+  if (!name || !isMadeByControlPlane(live) || !managedFields.every(({ manager }) => isControlPlane(manager)))
+    return false;
+  const namespace = await target.tracker.client.get({ ...NAMESPACE, name }, { metadataOnly: true });
+  return (
+    namespace !== undefined && !needsTakeOver(namespace) && (await holderOf(target, namespace, false)) !== 'another'
+  );
 }

@@ -56,3 +56,12 @@ export function inPhases<T extends Kind>(items: readonly T[]): T[][] {
   for (const item of items) phases[PHASES.indexOf(phaseOf(item))]?.push(item);
   return phases.filter((phase) => phase.length > 0);
 }
+
+export function isInterceptor(kind: Kind): boolean {
+  return phaseOf(kind) === 'interceptors';
+}
+
+/** Whether objects of this kind may need the bundle's workloads in order to be read or deleted. */
+export function needsWorkloads(kind: Kind): boolean {
+  return PHASES.indexOf(phaseOf(kind)) > PHASES.indexOf('workloads');
+}

@@ -1,10 +1,22 @@
-import { CRD, NoSuchKindError, groupKindOf, isKind, keyOf, refOf, type KubeObject } from '@rukpak/kube';
+import {
+  CRD,
+  Failure,
+  NoSuchKindError,
+  combineFailures,
+  describeRef,
+  groupKindOf,
+  isKind,
+  keyOf,
+  refOf,
+  type KubeObject,
+} from '@rukpak/kube';
 
-import { checkCrdUpgrade } from './crd-safety.js';
-import { RolloutError, combine, forEachObject } from './errors.js';
-import { manifestHash } from './marks.js';
-import { claim } from './ownership.js';
-import type { Scope } from './scope.js';
+import { checkCrdUpgrade, type Foresee } from './crds/safety.js';
+import { mapObjects } from './errors.js';
+import { overlay } from './fields/overlay.js';
+import { HOOK_RUN_ANNOTATION, RESOURCE_POLICY_ANNOTATION, annotationOf, manifestHash } from './marks.js';
+import { claimOn, ownerLabelOf } from './ownership.js';
+import type { Target } from './target.js';
 
 export interface PreflightOptions {
   /** Keys of the objects that are ours already. */
@@ -21,33 +33,53 @@ export interface Preflight {
 
 /** Finds conflicts and unsafe CRD changes without writing. */
 export async function preflight(
-  scope: Scope,
+  target: Target,
   objects: readonly KubeObject[],
   options: PreflightOptions,
 ): Promise<Preflight> {
   const result: Preflight = { inherited: [], warnings: [] };
-  const errors = await forEachObject(objects, refOf, async (object) => {
+  const foresee = foreseeing(target, objects, options.inventory);
+  const { failures } = await mapObjects(objects, refOf, async (object) => {
     const ref = refOf(object);
     // A kind that this rollout defines has no objects yet.
-    if (!(await scope.client.discovery.served()).kinds.has(groupKindOf(ref))) return;
+    if (!(await target.client.discovery.served()).kinds.has(groupKindOf(ref))) return;
     const known = options.inventory.has(keyOf(ref));
-    const { seen, synced } = await scope.tracker.look(scope.owner, ref);
+    const { seen, synced } = await target.tracker.look(target.owner.id, ref);
     const isCrd = isKind(ref, CRD);
-    if (seen?.owner === scope.owner && known && (!isCrd || seen.hash === manifestHash(object))) return;
+    if (seen?.owner === target.owner.id && known && (!isCrd || seen.hash === manifestHash(object))) return;
     if (!seen && synced && !options.thorough && !isCrd) return;
 
-    const live = await scope.client.get(ref).catch((error: unknown) => {
+    const live = await target.client.get(ref).catch((error: unknown) => {
       if (error instanceof NoSuchKindError) return undefined;
       throw error;
     });
     if (!live || live.metadata.deletionTimestamp) return;
-    const decision = await claim(scope, object, live, known);
+    const claim = await claimOn(target, object, live, known);
+    if (claim instanceof Failure) throw claim;
     if (!known) result.inherited.push(keyOf(ref));
-    if (!isCrd || decision === 'borrow') return;
-    const { harms, warnings } = await checkCrdUpgrade(scope.client, live, object);
+    if (!isCrd) return;
+    if (claim === 'borrow') {
+      const remedy = ownerLabelOf(target, live) ? '' : ': set spec.adopt to upgrade it with the chart';
+      return void result.warnings.push(`${describeRef(ref)} belongs to somebody else, and is left as it is${remedy}`);
+    }
+    const { harms, warnings } = await checkCrdUpgrade(target.client, live, object, foresee);
     result.warnings.push(...warnings);
-    if (harms.length > 0) throw new RolloutError('passing', harms.join('\n'));
+    if (harms.length > 0) throw new Failure('Blocked', harms.join('\n'));
   });
-  if (errors.length > 0) throw combine(errors);
+  if (failures.length > 0) throw combineFailures(failures);
   return result;
+}
+
+function foreseeing(target: Target, objects: readonly KubeObject[], inventory: ReadonlySet<string>): Foresee {
+  const manifests = new Map(objects.map((object) => [keyOf(refOf(object)), object]));
+  return (live) => {
+    const key = keyOf(refOf(live));
+    const object = manifests.get(key);
+    if (!inventory.has(key) || ownerLabelOf(target, live) !== target.owner.id) return live;
+    if (!object)
+      return annotationOf(live, RESOURCE_POLICY_ANNOTATION) || annotationOf(live, HOOK_RUN_ANNOTATION)
+        ? live
+        : undefined;
+    return object.apiVersion === live.apiVersion ? overlay({ object, live }).merged : undefined;
+  };
 }

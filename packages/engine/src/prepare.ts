@@ -1,8 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { SECRET, describeRef, isKind, isRecord, keyOf, refOf, type KubeClient, type KubeObject } from '@rukpak/kube';
+import {
+  Failure,
+  SECRET,
+  describeRef,
+  isKind,
+  isRecord,
+  keyOf,
+  refOf,
+  summarize,
+  type KubeClient,
+  type KubeObject,
+} from '@rukpak/kube';
 
-import { RolloutError, summarize } from './errors.js';
 import { collapseListEntries, type Findings } from './list-entries.js';
 import { SHARED_ANNOTATION, withMetadata } from './marks.js';
 import { resolveScopes } from './served-kinds.js';
@@ -63,7 +73,7 @@ export function prepareScoped(manifests: Manifests, isNamespaced: (object: KubeO
   const shared = sharedCrds.filter((crd) => !inTemplates.has(keyOf(refOf(crd))));
   // Hooks are not de-duplicated: one name may be used by a different object for each event.
   const prepared = { objects: prepareAll([...shared, ...objects]), hooks: hooks.flatMap((hook) => prepareAll([hook])) };
-  if (report.problems.length > 0) throw new RolloutError('invalid', summarize(report.problems));
+  if (report.problems.length > 0) throw new Failure('InvalidInput', summarize(report.problems));
   return { ...prepared, warnings: report.warnings };
 }
 

@@ -15,17 +15,16 @@ import {
   type ListOptions,
 } from '@rukpak/kube';
 
-import { instanceKind } from './crd-safety.js';
+import { instanceKind } from './crds/versions.js';
 import { isServing, requireCompleteDiscovery } from './discovery-lag.js';
+import { hasPolicy, isMadeByHook } from './hooks.js';
 import { ADOPTED_ANNOTATION, RESOURCE_POLICY_ANNOTATION, SHARED_ANNOTATION, annotationOf } from './marks.js';
+import { isMadeByControlPlane } from './ownership.js';
+import { isBuiltIn } from './served-kinds.js';
 
 // What the control plane and leader elections leave in any namespace. None of it is anybody's data.
 const INCIDENTAL_KINDS = ['Event', 'Event.events.k8s.io', 'Lease.coordination.k8s.io', 'PodMetrics.metrics.k8s.io'];
-const INCIDENTAL_OBJECTS = [
-  'ServiceAccount/default',
-  'ConfigMap/kube-root-ca.crt',
-  'ConfigMap/openshift-service-ca.crt',
-];
+const HOOKS_WITH_DATA = ['Secret', 'ConfigMap', 'PersistentVolumeClaim', 'PersistentVolume', 'StatefulSet.apps'];
 
 export interface RetentionPolicy {
   /** Also delete what would be kept for its data. */
@@ -34,11 +33,12 @@ export interface RetentionPolicy {
   protectedNamespaces: readonly string[];
 }
 
-/** Why deleting this object could lose data; undefined if it may go. */
+/** Why deleting this object could lose data; undefined if it may go. The objects with the `pruned` UIDs count as gone. */
 export async function reasonToKeep(
   client: KubeClient,
   live: KubeObject,
   policy: RetentionPolicy,
+  pruned: ReadonlySet<string> = new Set(),
 ): Promise<string | undefined> {
   const isNamespace = isKind(live, NAMESPACE);
   if (isNamespace && annotationOf(live, ADOPTED_ANNOTATION)) return 'it existed before the deployment';
@@ -53,8 +53,8 @@ export async function reasonToKeep(
   const isClaimed = kind === 'PersistentVolume' && fieldAt(live, 'spec', 'claimRef');
   if (kind === 'PersistentVolumeClaim' || isClaimed) return 'it holds data';
   try {
-    if (isKind(live, CRD)) return await instancesOf(client, live);
-    if (isNamespace) return await contentsOf(client, live.metadata.name);
+    if (isKind(live, CRD)) return await instancesOf(client, live, pruned);
+    if (isNamespace) return await contentsOf(client, live.metadata.name, pruned);
     return undefined;
   } catch (error) {
     // These two do not pass with time, and what cannot be shown to be empty stays.
@@ -64,17 +64,36 @@ export async function reasonToKeep(
   }
 }
 
-async function instancesOf(client: KubeClient, crd: KubeObject): Promise<string | undefined> {
+/** Helm leaves all that hooks have made. Of that, we keep what may hold data, such as the key to a kept volume. */
+export function reasonToKeepHook(live: KubeObject, { purge }: RetentionPolicy): string | undefined {
+  const mayHoldData = HOOKS_WITH_DATA.includes(groupKindOf(live)) || !isBuiltIn(live);
+  // Such an object is left only by a rollout that was cut short.
+  const isTemporary = hasPolicy(live, 'hook-succeeded');
+  return isMadeByHook(live) && mayHoldData && !isTemporary && !purge
+    ? 'a hook made it, and it may hold data'
+    : undefined;
+}
+
+async function instancesOf(
+  client: KubeClient,
+  crd: KubeObject,
+  pruned: ReadonlySet<string>,
+): Promise<string | undefined> {
   const kind = instanceKind(crd);
   if (!kind) return 'it serves no version, so its instances cannot be listed';
   // That the kind is not found proves nothing about an established CRD: the API server may be starting.
-  for await (const instance of objectsOf(client, kind, { pageSize: 1, mustExist: isServing(crd) })) {
+  for await (const instance of objectsOf(client, kind, { pageSize: pruned.size + 1, mustExist: isServing(crd) })) {
+    if (pruned.has(instance.metadata.uid ?? '')) continue;
     return `it has instances that are not the deployment's to delete, such as ${describeRef(refOf(instance))}`;
   }
   return undefined;
 }
 
-async function contentsOf(client: KubeClient, namespace: string): Promise<string | undefined> {
+async function contentsOf(
+  client: KubeClient,
+  namespace: string,
+  pruned: ReadonlySet<string>,
+): Promise<string | undefined> {
   const served = await client.discovery.refresh();
   const { kinds, unavailable } = served;
   // Resource metrics are computed, not stored, and theirs is the API that is most often down.
@@ -88,7 +107,7 @@ async function contentsOf(client: KubeClient, namespace: string): Promise<string
   const found = await Promise.all(
     listable.map(async (kind) => {
       for await (const object of objectsOf(client, kind, { namespace })) {
-        if (!(await isIncidental(client, object))) return `it holds ${describeRef(refOf(object))}`;
+        if (!(await isIncidental(client, object, pruned))) return `it holds ${describeRef(refOf(object))}`;
       }
       return undefined;
     }),
@@ -98,20 +117,23 @@ async function contentsOf(client: KubeClient, namespace: string): Promise<string
   return reason;
 }
 
-async function isIncidental(client: KubeClient, object: KubeObject): Promise<boolean> {
-  const { name, deletionTimestamp, ownerReferences = [], managedFields = [] } = object.metadata;
+async function isIncidental(client: KubeClient, object: KubeObject, pruned: ReadonlySet<string>): Promise<boolean> {
+  const { uid = '', deletionTimestamp, ownerReferences = [] } = object.metadata;
   const kind = groupKindOf(object);
-  if (kind === 'PersistentVolumeClaim') return false;
-  if (deletionTimestamp || INCIDENTAL_OBJECTS.includes(`${kind}/${name}`)) return true;
-  if (kind === 'Endpoints' && managedFields.every(({ manager }) => manager === 'kube-controller-manager')) return true;
+  if (pruned.has(uid)) return true;
+  const isClaim = kind === 'PersistentVolumeClaim';
+  if (!isClaim && (deletionTimestamp || isMadeByControlPlane(object))) return true;
 
   // A dependent goes with its owner. One in this namespace is judged itself; one outside must be gone.
   const { kinds } = await client.discovery.served();
   for (const owner of ownerReferences) {
     const resource = kinds.get(groupKindOf(owner))?.[0];
+    // The garbage collector leaves alone what has an owner of an unknown kind.
+    if (isClaim && !resource) return false;
     if (
       resource &&
       !resource.namespaced &&
+      !pruned.has(owner.uid) &&
       (await client.get({ ...resource, name: owner.name }, { metadataOnly: true }))
     )
       return false;

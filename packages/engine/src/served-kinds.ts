@@ -1,5 +1,6 @@
 import {
   CRD,
+  Failure,
   NoSuchKindError,
   describeRef,
   fieldAt,
@@ -15,8 +16,6 @@ import {
   type KubeObject,
   type Served,
 } from '@rukpak/kube';
-
-import { RolloutError } from './errors.js';
 
 const DOTTED_BUILT_IN_GROUPS =
   /^(rbac\.authorization|networking|apiextensions|admissionregistration|apiregistration|storage|scheduling|node|coordination|discovery|flowcontrol\.apiserver)\.k8s\.io$/;
@@ -66,7 +65,7 @@ export async function resolveScopes(
   }
   if (missing.size > 0) {
     const remedy = 'Install the CRD that defines each kind, or use a version that is served';
-    throw new RolloutError('passing', `required resource not found: ${[...missing.values()].join('\n')}\n${remedy}`);
+    throw new Failure('Blocked', `required resource not found: ${[...missing.values()].join('\n')}\n${remedy}`);
   }
   return (object) =>
     definedHere(object)

@@ -11,6 +11,8 @@ import {
   type ObjectRef,
 } from '@rukpak/kube';
 
+import { AutoscalerWatch } from './fields/autoscaling.js';
+import type { Investigation } from './health/finding.js';
 import type { Labelling } from './marks.js';
 import { differsMaterially, observe, type Observation } from './observation.js';
 
@@ -32,19 +34,28 @@ export interface TrackerOptions {
 
 /** What one owner remembers of one object, for as long as it keeps looking at it. */
 export interface Interest {
-  readonly owner: string;
-  watch: KindWatch;
-  pass: number;
   /** The state in which the object was last found or made intact. */
   intactAt?: string;
   /** A repair left the object as it was without comparing it, so `intactAt` holds for repairs only. */
   passedOver?: boolean;
+  /** `intactAt` rests on something that the object does not show, so it is compared again every time. */
+  provisional?: boolean;
   /** Any change counts, not only a material one. */
   sensitive?: boolean;
   /** The object as it was deleted. A Job that expires at once shows its outcome nowhere else. */
   last?: Observation;
   /** When we undid other people's edits or deletions lately. */
   repairs?: number[];
+  /** When we last wrote it. */
+  writtenAt?: number;
+  investigation?: Investigation;
+}
+
+interface Subscription extends Interest {
+  readonly owner: string;
+  watch: KindWatch;
+  pass: number;
+  alarm?: NodeJS.Timeout;
 }
 
 interface KindWatch {
@@ -63,18 +74,42 @@ export interface Sighting {
   seen?: Observation;
 }
 
+/** What is known of live objects without asking the API server. */
+export interface ObjectTracker {
+  /** May read what the owner's own account may not. */
+  readonly client: KubeClient;
+  readonly labelling: Labelling;
+  readonly autoscalers?: AutoscalerWatch;
+  look(owner: string, ref: ObjectRef): Promise<Sighting>;
+  remember(object: KubeObject): Observation;
+  /** For what no watch tells. It replaces an earlier call for the same interest. */
+  wakeAt?(owner: string, interest: Interest, time: number): void;
+}
+
+/** For a command that runs once. It knows nothing, so every object is read from the API server. */
+export function withoutWatches(client: KubeClient, labelling: Labelling): ObjectTracker {
+  return {
+    client,
+    labelling,
+    look: () => Promise.resolve({ interest: {}, synced: false }),
+    remember: (object) => observe(object, labelling),
+  };
+}
+
 /** Watches the labelled objects of every kind that some owner looks at, and wakes the owners concerned. */
-export class Tracker {
+export class Tracker implements ObjectTracker {
+  readonly autoscalers: AutoscalerWatch;
   readonly #options: TrackerOptions;
   readonly #watches = new Map<string, KindWatch>();
-  readonly #byObject = new Map<string, Interest[]>();
-  readonly #byOwner = new Map<string, { pass: number; interests: Map<string, Interest> }>();
+  readonly #byObject = new Map<string, Subscription[]>();
+  readonly #byOwner = new Map<string, { pass: number; interests: Map<string, Subscription> }>();
 
   constructor(
     readonly client: KubeClient,
     options: TrackerOptions,
   ) {
     this.#options = options;
+    this.autoscalers = new AutoscalerWatch(client, options.wake, options.watchTimeoutMs);
   }
 
   get labelling(): Labelling {
@@ -95,6 +130,14 @@ export class Tracker {
     const labelled = Object.keys(this.labelling.common).every((label) => object.metadata.labels?.[label]);
     if (labelled) this.#watches.get(watchId(refOf(object)))?.informer.observe(object);
     return observation;
+  }
+
+  wakeAt(owner: string, interest: Interest, time: number): void {
+    const subscription = interest as Subscription;
+    clearTimeout(subscription.alarm);
+    // An object that has become healthy meanwhile has woken its owner already.
+    const wake = (): void => void (subscription.investigation && this.#options.wake(owner));
+    subscription.alarm = setTimeout(wake, time - Date.now() + 1).unref();
   }
 
   /** Ends the subscriptions that the owner has not used since the last call. */
@@ -119,8 +162,8 @@ export class Tracker {
     this.sweep(owner);
   }
 
-  #subscribe(owner: string, ref: ObjectRef): Interest {
-    const subscriber = this.#byOwner.get(owner) ?? { pass: 0, interests: new Map<string, Interest>() };
+  #subscribe(owner: string, ref: ObjectRef): Subscription {
+    const subscriber = this.#byOwner.get(owner) ?? { pass: 0, interests: new Map<string, Subscription>() };
     this.#byOwner.set(owner, subscriber);
     const key = keyOf(ref);
     let interest = subscriber.interests.get(key);
@@ -155,7 +198,8 @@ export class Tracker {
     const { labelling, onError, watchTimeoutMs } = this.#options;
     let settle = (): void => undefined;
     const settled = new Promise<void>((resolve) => (settle = resolve));
-    const informer = new Informer(this.client, {
+    let wasSynced = false;
+    const informer: Informer<Observation> = new Informer(this.client, {
       kind,
       labelSelector: labelling.selector,
       metadataOnly:
@@ -165,23 +209,34 @@ export class Tracker {
       watchTimeoutMs,
       project: (object) => observe(object, labelling),
       onChange: (key, current, previous) => {
+        wasSynced = true;
         this.#changed(`${groupKindOf(kind)}/${key.includes('/') ? '' : '/'}${key}`, current, previous);
       },
       onError: (error) => {
         settle();
+        if (wasSynced && !informer.synced) this.#lostSight(watch);
+        wasSynced = informer.synced;
         onError?.(kind, error);
       },
     });
     void informer.start().then(settle);
     setTimeout(settle, FIRST_LIST_PATIENCE_MS).unref();
-    const watch = { id: watchId(kind), informer, settled, users: 0 };
+    const watch: KindWatch = { id: watchId(kind), informer, settled, users: 0 };
     this.#watches.set(watch.id, watch);
     return watch;
+  }
+
+  /** The kind may no longer be served, and then no event will ever come. */
+  #lostSight(watch: KindWatch): void {
+    for (const [owner, { interests }] of this.#byOwner) {
+      if ([...interests.values()].some((interest) => interest.watch === watch)) this.#options.wake(owner);
+    }
   }
 
   #changed(key: string, current?: Observation, previous?: Observation): void {
     for (const interest of this.#byObject.get(key) ?? []) {
       interest.last = current ? undefined : previous;
+      if (!current?.problem) interest.investigation = undefined;
       const material = !current || !previous || differsMaterially(current, previous);
       if (material || interest.sensitive) this.#options.wake(interest.owner);
     }

@@ -3,8 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
 import { packArchive, type Files, type FormatContext } from '@rukpak/core';
-import { parseJson, type KubeClient } from '@rukpak/kube';
+import { parseJson, type KubeClient, type KubeObject } from '@rukpak/kube';
 
+import { unservedKinds, withForeseenKinds } from './foreseen-kinds.js';
 import { helmFailure } from './helm-failure.js';
 import { runHelm } from './helm-process.js';
 import { kubeconfigFor } from './kubeconfig.js';
@@ -24,10 +25,20 @@ export interface DryRun {
   after?: number;
   /** Without one, `lookup` finds nothing and the capabilities are Helm's built-in ones. */
   cluster?: KubeClient;
+  /** The chart's own CRDs, whose kinds count as served. */
+  crds?: KubeObject[];
 }
 
 /** Has Helm render a release, and write nothing. */
 export async function dryRun(run: DryRun, context: FormatContext): Promise<Release> {
+  const { cluster, crds = [] } = run;
+  if (!cluster) return runWith('', run, context);
+  const foreseen = await unservedKinds(cluster, crds);
+  if (foreseen.length === 0) return runWith(await kubeconfigFor(cluster), run, context);
+  return withForeseenKinds(cluster, foreseen, (kubeconfig) => runWith(kubeconfig, run, context));
+}
+
+async function runWith(kubeconfigText: string, run: DryRun, context: FormatContext): Promise<Release> {
   const directory = await mkdtemp(join(tmpdir(), 'rukpak-helm-'));
   try {
     const write = async (file: string, content: Buffer | string): Promise<string> => {
@@ -38,7 +49,7 @@ export async function dryRun(run: DryRun, context: FormatContext): Promise<Relea
     const [chart, history, kubeconfig, ...valuesFiles] = await Promise.all([
       packArchive(wrapped).then((archive) => write('chart.tgz', archive)),
       write('history.json', JSON.stringify(historyFor(run))),
-      write('kubeconfig', run.cluster ? await kubeconfigFor(run.cluster) : ''),
+      write('kubeconfig', kubeconfigText),
       ...run.layers.map(({ text }, index) => write(`values-${index}.yaml`, text)),
     ]);
     const args = [

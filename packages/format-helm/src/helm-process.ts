@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
-import { constants } from 'node:fs';
-import { access, readFile } from 'node:fs/promises';
-import { delimiter, resolve, sep } from 'node:path';
+import { readFile } from 'node:fs/promises';
+import { resolve } from 'node:path';
 
 import { InvalidInput, describeLimit, limitMessage, type FormatContext } from '@rukpak/core';
 import pLimit from 'p-limit';
+import which from 'which';
 
 import { helmSettings } from './flags.js';
 
@@ -60,64 +59,59 @@ export async function runHelm(command: HelmCommand, context: FormatContext): Pro
   }
 }
 
-function supervise(
+async function supervise(
   program: string,
   { args, directory, env }: HelmCommand,
   context: FormatContext,
 ): Promise<HelmResult> {
   const { limits, signal } = context;
   const { memoryMib } = helmSettings(context.flags);
+  // Loaded on first use, because an idle provisioner would pay for it in memory.
+  const { execa } = await import('execa');
   // Helm is short-lived, and a third of its time goes to collecting garbage unless that is put off.
   const runtime = { GOGC: '800', GOMEMLIMIT: `${Math.ceil(memoryMib / 3)}MiB` };
-  const child = spawn(program, args, {
+  const tooMuchMemory = new AbortController();
+  const stopped = AbortSignal.any([signal, tooMuchMemory.signal]);
+  const child = execa(program, args, {
     cwd: directory,
     env: { ...runtime, HOME: directory, TMPDIR: directory, ...env },
-    stdio: ['ignore', 'pipe', 'pipe'],
+    extendEnv: false,
+    stdin: 'ignore',
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: limits.contentBytes,
+    cancelSignal: stopped,
+    killSignal: 'SIGKILL',
+    cleanup: false,
+    reject: false,
   });
+  // If the program is a wrapper script, its children may outlive it and hold these open.
+  stopped.addEventListener('abort', () => [child.stdout, child.stderr].forEach((stream) => stream.destroy()));
 
-  let stoppedFor: unknown;
-  const stop = (reason: unknown): void => {
-    stoppedFor ??= reason;
-    child.kill('SIGKILL');
-    // If the program is a wrapper script, its children may outlive it and hold these open.
-    child.stdout.destroy();
-    child.stderr.destroy();
-  };
-
-  const stdout: Buffer[] = [];
-  const stderr: Buffer[] = [];
-  let stdoutBytes = 0;
-  let stderrBytes = 0;
-  child.stdout.on('data', (chunk: Buffer) => {
-    if ((stdoutBytes += chunk.length) <= limits.contentBytes) stdout.push(chunk);
-    else stop(new InvalidInput(`the rendered chart is too large: ${limitMessage(limits, 'contentBytes')}`));
-  });
-  child.stderr.on('data', (chunk: Buffer) => {
-    if ((stderrBytes += chunk.length) <= MAX_STDERR_BYTES) stderr.push(chunk);
-  });
-
-  const onAbort = (): void => stop(signal.reason);
-  signal.addEventListener('abort', onAbort);
   // Unchecked, one runaway template would get the whole container killed, again at every restart.
   const memoryCheck = setInterval(() => {
     void residentMib(child.pid).then((used) => {
       if (used <= memoryMib) return;
       const remedy = "raise the provisioner's --helm-max-memory-mib to allow more";
-      stop(new InvalidInput(`rendering the chart takes more than ${memoryMib} MiB of memory: ${remedy}`));
+      tooMuchMemory.abort(
+        new InvalidInput(`rendering the chart takes more than ${memoryMib} MiB of memory: ${remedy}`),
+      );
     });
   }, MEMORY_CHECK_MS);
+  const result = await child.finally(() => clearInterval(memoryCheck));
 
-  return new Promise<HelmResult>((resolveResult, reject) => {
-    child.once('error', (cause) => reject(new Error(`cannot run ${program}: ${cause.message}`, { cause })));
-    child.once('close', (code, killedBy) => {
-      if (stoppedFor !== undefined) reject(stoppedFor);
-      else if (code === null) reject(new Error(`helm was stopped by ${killedBy}`));
-      else resolveResult({ code, stdout: Buffer.concat(stdout).toString(), stderr: Buffer.concat(stderr).toString() });
-    });
-  }).finally(() => {
-    clearInterval(memoryCheck);
-    signal.removeEventListener('abort', onAbort);
-  });
+  stopped.throwIfAborted();
+  if (result.isMaxBuffer) {
+    throw new InvalidInput(`the rendered chart is too large: ${limitMessage(limits, 'contentBytes')}`);
+  }
+  if (result.signal) throw new Error(`helm was stopped by ${result.signal}`);
+  if (result.exitCode === undefined) throw new Error(`cannot run ${program}: ${result.code}`);
+  const text = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+  return {
+    code: result.exitCode,
+    stdout: text(result.stdout),
+    stderr: text(result.stderr.subarray(0, MAX_STDERR_BYTES)),
+  };
 }
 
 /** Zero where there is no /proc, and once the process has gone. */
@@ -128,13 +122,7 @@ async function residentMib(pid: number | undefined): Promise<number> {
 
 /** Node would search the child's PATH, and helm is given none. */
 async function findProgram(binary: string): Promise<string> {
-  const directories = binary.includes(sep) ? ['.'] : (process.env.PATH ?? '').split(delimiter).filter(Boolean);
-  for (const candidate of directories.map((directory) => resolve(directory, binary))) {
-    const runnable = await access(candidate, constants.X_OK).then(
-      () => true,
-      () => false,
-    );
-    if (runnable) return candidate;
-  }
+  const found = await which(binary, { nothrow: true });
+  if (found) return resolve(found);
   throw new Error(`cannot find the program "${binary}": put Helm 4 on PATH, or give its path with --helm-binary`);
 }

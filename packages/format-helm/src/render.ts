@@ -1,12 +1,12 @@
 import { warningsOf, type Files, type FormatContext, type RenderInput, type Rendering } from '@rukpak/core';
-import { CRD, isKind, messageOf, type KubeObject, type Manifest } from '@rukpak/kube';
+import { CRD, fieldAt, isKind, messageOf, type KubeObject, type Manifest } from '@rukpak/kube';
 
 import { readCrds } from './chart/crds.js';
 import { defaultsOf } from './chart/enabled.js';
 import { confineSchemas } from './chart/schema.js';
 import { allCharts, chartRoot, loadChart, type Chart } from './chart/tree.js';
 import { dryRun } from './dry-run.js';
-import { claimRelease, droppedObjects } from './release/adoption.js';
+import { claimRelease, droppedObjects, lostValuesWarnings } from './release/adoption.js';
 import { releaseContents } from './release/contents.js';
 import { releaseMemo, type ReleaseMemo } from './release/memo.js';
 import type { HelmConfig } from './values.js';
@@ -26,7 +26,7 @@ const preparedFor = new WeakMap<Files, Prepared>();
 export async function chartPrerequisites(input: Input, { signal }: FormatContext): Promise<KubeObject[]> {
   const prepared = await prepare(input, signal);
   preparedFor.set(input.content, prepared);
-  const crds = prepared.crds.map(({ object }) => object).filter((object) => isKind(object, CRD));
+  const crds = definitionsIn(prepared.crds);
   const { name, cluster, adopt } = input;
   // A deployment that is going to be refused must not leave CRDs behind.
   if (cluster && crds.length > 0) await claimRelease({ name, namespace: namespaceOf(input), cluster }, adopt);
@@ -46,7 +46,7 @@ export async function renderChart(input: Input, context: FormatContext): Promise
   const schemas = confineSchemas(chart);
   const files = new Map([...chart.files, ...schemas.files]);
   const run = { name, namespace, chart: files, layers: config.layers, after: past?.latestVersion, cluster };
-  const release = await dryRun(run, context).catch((error: unknown) => {
+  const release = await dryRun({ ...run, crds: definitionsIn(crds) }, context).catch((error: unknown) => {
     // Our parser names the cause and the right line, where Helm's does not. Defaults are too large to parse each time.
     if (messageOf(error).includes('cannot load values.yaml')) allCharts(chart).forEach(defaultsOf);
     throw error;
@@ -66,11 +66,17 @@ export async function renderChart(input: Input, context: FormatContext): Promise
       ...config.ignored.map((key) => `spec.config.${key} is ignored: helm+v3 reads only values and valuesFrom`),
       ...schemas.warnings,
       ...warningsOf(manifests),
+      ...(target && past?.inherited ? await lostValuesWarnings(target, past.inherited, release.config) : []),
     ],
     memo,
+    version: String(fieldAt(release.chart, 'metadata', 'version') ?? '') || undefined,
     continues: past !== undefined,
     supersedes: target && past?.inherited && (await droppedObjects(target, past.inherited, objects)),
   };
+}
+
+function definitionsIn(manifests: Manifest[]): KubeObject[] {
+  return manifests.map(({ object }) => object).filter((object) => isKind(object, CRD));
 }
 
 function namespaceOf({ installNamespace, systemNamespace }: Input): string {

@@ -9,6 +9,7 @@ import {
   warningsOf,
   type Format,
 } from '@rukpak/core';
+import { dropStrayFields } from '@rukpak/core/internal';
 import type { Manifest } from '@rukpak/kube';
 
 import { requireCertManager, requireDefaultConversion } from './converted-bundle.js';
@@ -36,12 +37,14 @@ export const plainFormat: Format = {
     if (isConverted) requireDefaultConversion(input);
     const manifests = unpacked.take(input.content) ?? (await readManifestDirectory(input.content, context));
     const objects = manifests.map(({ object }) => object);
-    if (isConverted && input.cluster) await requireCertManager(objects, input.cluster);
-    return {
+    const rendering = {
       namespace: input.installNamespace ?? input.systemNamespace,
       objects,
       origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
       warnings: [...emptyFileWarnings(input.content), ...warningsOf(manifests)],
     };
+    if (!isConverted || !input.cluster) return rendering;
+    await requireCertManager(objects, input.cluster);
+    return dropStrayFields(rendering, input.cluster);
   },
 };

@@ -69,6 +69,7 @@ export function convert(
     namespace,
     objects: manifests.map(({ object }) => object),
     origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
+    version: operator.version,
     warnings: [...bundle.warnings, ...warnings],
     memo: (provider === 'builtin' ? servers : []).map(({ deployment, service, secret }) => ({
       namespace,

@@ -93,6 +93,7 @@ export type ApiServiceDefinition = z.infer<typeof apiService>;
 /** A ClusterServiceVersion without its nesting and its nulls. */
 export interface Operator {
   name: string;
+  version?: string;
   annotations: Record<string, string>;
   /** The supported ones. */
   installModes: string[];
@@ -107,6 +108,7 @@ export interface Operator {
 export function operatorOf({ metadata, spec }: z.infer<typeof csvSchema>): Operator {
   return {
     name: metadata.name,
+    version: typeof spec.version === 'string' ? spec.version : undefined,
     annotations: withoutNulls(metadata.annotations),
     installModes: (spec.installModes ?? []).filter(({ supported }) => supported).map(({ type }) => type),
     deployments: spec.install.spec?.deployments ?? [],

@@ -17,6 +17,7 @@ import { fillCertificates, VALIDITY_FLAG, type ServingCertificate } from './buil
 import { readBundle, type RegistryBundle } from './bundle.js';
 import { parseConfig, type RegistryConfig } from './config.js';
 import { convert } from './convert.js';
+import { convertKnownFields } from './known-fields.js';
 
 /** The conversion is served to every reader of the Bundle, so it must not depend on a key of ours. */
 const DEFAULT_CONVERSION = parseConfig({ certificateProvider: 'cert-manager' });
@@ -38,9 +39,10 @@ export const registryFormat: Format<RegistryConfig, ServingCertificate[]> = {
 
   resolveConfig: async (config) => parseConfig(config),
 
-  async render({ content, config, installNamespace }, context) {
+  async render({ content, config, installNamespace, cluster }, context) {
     const bundle = unpacked.take(content) ?? (await readBundle(filesUnder(content, REGISTRY_LAYOUT.original), context));
-    return convert(bundle, config, installNamespace);
+    if (!cluster) return convert(bundle, config, installNamespace);
+    return convertKnownFields(bundle, cluster, (known) => convert(known, config, installNamespace));
   },
 
   supplement: fillCertificates,

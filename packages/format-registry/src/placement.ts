@@ -1,9 +1,14 @@
 import { InvalidInput } from '@rukpak/core';
 
-import type { RegistryBundle } from './bundle.js';
 import { isDnsLabel } from './dns-names.js';
 
 const SUGGESTED_NAMESPACE = 'operatorframework.io/suggested-namespace';
+
+/** What a bundle says about where it belongs. */
+interface Placeable {
+  packageName: string;
+  operator: { installModes: string[]; annotations: Record<string, string | undefined> };
+}
 
 /** Where the operator runs, and what it watches. */
 export interface Placement {
@@ -12,12 +17,12 @@ export interface Placement {
   targets: string[];
 }
 
-export function place(bundle: RegistryBundle, installNamespace: string | undefined, watched: string[]): Placement {
+export function place(bundle: Placeable, installNamespace: string | undefined, watched: string[]): Placement {
   const namespace = installNamespace ?? defaultNamespace(bundle);
   return { namespace, targets: chooseTargets(bundle.operator.installModes, namespace, watched) };
 }
 
-function defaultNamespace({ operator, packageName }: RegistryBundle): string {
+function defaultNamespace({ operator, packageName }: Placeable): string {
   const namespace = operator.annotations[SUGGESTED_NAMESPACE] || `${packageName}-system`;
   if (isDnsLabel(namespace)) return namespace;
   throw new InvalidInput(`the bundle's default namespace "${namespace}" is not valid: set spec.installNamespace`);

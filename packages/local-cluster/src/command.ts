@@ -1,5 +1,6 @@
-import { spawn } from 'node:child_process';
 import { basename } from 'node:path';
+
+import { execa } from 'execa';
 
 export interface CommandOptions {
   input?: string | Buffer;
@@ -17,17 +18,24 @@ export interface CommandResult {
 }
 
 /** Runs a command to its end, whatever its exit code. */
-export function runCommand(command: string, args: string[], options: CommandOptions = {}): Promise<CommandResult> {
-  const { input, env, cwd, signal } = options;
-  return new Promise((resolve, reject) => {
-    const child = spawn(command, args, { env: { ...process.env, ...env }, cwd, signal });
-    const output = { stdout: '', stderr: '' };
-    child.stdout.setEncoding('utf8').on('data', (text: string) => (output.stdout += text));
-    child.stderr.setEncoding('utf8').on('data', (text: string) => (output.stderr += text));
-    // A command may exit without reading its input.
-    child.stdin.on('error', () => undefined).end(input);
-    child.on('error', reject).on('close', (code) => resolve({ code: code ?? -1, ...output }));
+export async function runCommand(
+  command: string,
+  args: string[],
+  options: CommandOptions = {},
+): Promise<CommandResult> {
+  const { input = '', env, cwd, signal } = options;
+  const result = await execa(command, args, {
+    input,
+    env,
+    cwd,
+    cancelSignal: signal,
+    stripFinalNewline: false,
+    reject: false,
   });
+  signal?.throwIfAborted();
+  // It neither exited nor was killed, so it never started.
+  if (result.exitCode === undefined && !result.isTerminated) throw result.cause;
+  return { code: result.exitCode ?? -1, stdout: result.stdout, stderr: result.stderr };
 }
 
 /** The standard output of a command that must succeed. */

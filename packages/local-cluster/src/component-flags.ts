@@ -29,8 +29,8 @@ function flags(values: Record<string, string | number | boolean>): string[] {
 export function etcdFlags({ pki, ports, etcdData, throwaway }: Layout): string[] {
   // Other users of the machine can reach loopback too, so both listeners ask for a certificate.
   const tls = (prefix: string): Record<string, string | boolean> => ({
-    [`${prefix}cert-file`]: pki.server.certFile,
-    [`${prefix}key-file`]: pki.server.keyFile,
+    [`${prefix}cert-file`]: pki.etcd.certFile,
+    [`${prefix}key-file`]: pki.etcd.keyFile,
     [`${prefix}trusted-ca-file`]: pki.authority.certFile,
     [`${prefix}client-cert-auth`]: true,
   });
@@ -43,7 +43,8 @@ export function etcdFlags({ pki, ports, etcdData, throwaway }: Layout): string[]
     'initial-cluster': `default=${urlOf(ports.etcdPeer)}`,
     ...tls(''),
     ...tls('peer-'),
-    'enable-grpc-gateway': false,
+    // Tests reset a throwaway cluster through etcd's JSON gateway.
+    'enable-grpc-gateway': throwaway,
     'unsafe-no-fsync': throwaway,
   });
 }
@@ -69,7 +70,6 @@ export function apiServerFlags({ pki, ports, egressConfiguration, audit }: Layou
     'requestheader-username-headers': 'X-Remote-User',
     'requestheader-group-headers': 'X-Remote-Group',
     'requestheader-extra-headers-prefix': 'X-Remote-Extra-',
-    'proxy-client-cert-file': pki.frontProxy.certFile,
     'proxy-client-key-file': pki.frontProxy.keyFile,
     'service-cluster-ip-range': '10.96.0.0/16',
     // Calls go to a Service's endpoints, of which there are none, and not to its cluster IP.
@@ -80,7 +80,8 @@ export function apiServerFlags({ pki, ports, egressConfiguration, audit }: Layou
     'disable-admission-plugins': 'TaintNodesByCondition',
     'allow-privileged': true,
     profiling: false,
-    ...(audit && { 'audit-policy-file': audit.policy, 'audit-log-path': audit.log }),
+    // By default the log is rotated at 100 MB, and whoever reads audit.log would miss what came before.
+    ...(audit && { 'audit-policy-file': audit.policy, 'audit-log-path': audit.log, 'audit-log-maxsize': '100000' }),
   });
 }
 

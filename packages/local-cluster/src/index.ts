@@ -16,9 +16,11 @@ export {
 } from './provisioner-process.js';
 export { buildKustomization } from './shipped-manifests.js';
 export { superviseProvisioners } from './supervisor.js';
+export { Teardown } from './teardown.js';
 export {
   cacheDirectory,
   ensureClusterTools,
+  ensureHelm,
   ensureTestTools,
   type ClusterTools,
   type TestTools,

@@ -14,7 +14,7 @@ export interface StoredKeyPair extends KeyPair {
 }
 
 export type Pki = Record<
-  'authority' | 'server' | 'admin' | 'controllers' | 'frontProxyAuthority' | 'frontProxy' | 'serviceAccounts',
+  'authority' | 'server' | 'etcd' | 'admin' | 'controllers' | 'frontProxyAuthority' | 'frontProxy' | 'serviceAccounts',
   StoredKeyPair
 >;
 
@@ -46,6 +46,7 @@ export async function ensurePki(directory: string): Promise<Pki> {
     authority,
     frontProxyAuthority,
     server: await ensure('server', { usage: 'server', hosts: [LOOPBACK, 'localhost'], issuer: authority }),
+    etcd: await ensure('etcd', { usage: 'peer', hosts: [LOOPBACK], issuer: authority }),
     admin: await ensure('admin', superuser),
     controllers: await ensure('kube-controller-manager', superuser),
     frontProxy: await ensure('front-proxy', { usage: 'client', issuer: frontProxyAuthority }),

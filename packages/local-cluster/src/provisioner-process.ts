@@ -22,13 +22,15 @@ export interface ProvisionerOptions {
   kubeconfig?: string;
   /** Further flags. They come last, so they override the defaults. */
   args?: string[];
+  /** The program to run, such as another release's. Default: this installation's. */
+  main?: string;
   env?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
 }
 
 export interface ProvisionerProcess extends Omit<Daemon, 'ready'> {
   /** `host:port` of each listener. */
-  addresses: Record<'http' | 'probes' | 'metrics', string>;
+  addresses: Record<'http' | 'probes' | 'metrics', string> & { hooks?: string };
 }
 
 /** A kubeconfig that acts as the provisioner's ServiceAccount. */
@@ -53,9 +55,10 @@ function readyAddresses(logs: string): ProvisionerProcess['addresses'] | undefin
 export async function startProvisioner(
   cluster: LocalCluster,
   name: ProvisionerName,
-  { instance = name, kubeconfig, args = [], env, signal }: ProvisionerOptions = {},
+  options: ProvisionerOptions = {},
 ): Promise<ProvisionerProcess> {
-  const main = shippedPath('apps', `${name}-provisioner`, 'dist', 'main.js');
+  const { instance = name, kubeconfig, args = [], env, signal } = options;
+  const main = options.main ?? shippedPath('apps', `${name}-provisioner`, 'dist', 'main.js');
   if (!existsSync(main)) throw new Error(`${main} is missing: run npm run build`);
   const content = `${LOOPBACK}:${await stablePort(cluster.stateDirectory, instance)}`;
   const daemon = await startDaemon({
@@ -69,6 +72,10 @@ export async function startProvisioner(
       `--http-external-address=https://${content}`,
       `--health-probe-bind-address=${LOOPBACK}:0`,
       `--metrics-bind-address=${LOOPBACK}:0`,
+      // An earlier release would refuse the flag.
+      ...(options.main
+        ? []
+        : [`--hooks-bind-address=${LOOPBACK}:${await stablePort(cluster.stateDirectory, `${instance}-hooks`)}`]),
       ...args,
     ],
     env: { ...process.env, PATH: [cluster.binDirectory, process.env.PATH].join(delimiter), ...env },

@@ -1,10 +1,20 @@
-import { fieldAt, hasStatus, Informer, refOf, WorkQueue, type KubeClient, type KubeObject } from '@rukpak/kube';
+import {
+  fieldAt,
+  hasStatus,
+  Informer,
+  recordsAt,
+  refOf,
+  WorkQueue,
+  type KubeClient,
+  type KubeObject,
+} from '@rukpak/kube';
 
 import { nextPodStatus } from './pod-status.js';
 import type { Teardown } from './teardown.js';
 
 const FIELD_MANAGER = 'rukpak-simulator';
 const NODE = 'simulated';
+const SELECTED_NODE = 'volume.kubernetes.io/selected-node';
 
 type Step = (client: KubeClient, object: KubeObject) => Promise<unknown>;
 
@@ -18,11 +28,31 @@ const runPod: Step = async (client, pod) => {
   // The API server waits for a kubelet to confirm the end of a Pod that names a node.
   if (deletionTimestamp) return client.delete(refOf(pod), { uid, gracePeriodSeconds: 0 });
   const status = nextPodStatus(pod, new Date().toISOString());
+  if (status && fieldAt(status, 'phase') !== 'Pending') await selectNodeForClaims(client, pod);
   return status && writeStatus(client, pod, status);
 };
 
+/** As the scheduler does for a claim that waits for its first consumer. */
+async function selectNodeForClaims(client: KubeClient, pod: KubeObject): Promise<void> {
+  for (const volume of recordsAt(pod, 'spec', 'volumes')) {
+    const name = fieldAt(volume, 'persistentVolumeClaim', 'claimName');
+    if (typeof name !== 'string') continue;
+    const ref = { apiVersion: 'v1', kind: 'PersistentVolumeClaim', namespace: pod.metadata.namespace, name };
+    const claim = await client.get(ref);
+    if (!claim || !(await awaitsConsumer(client, claim))) continue;
+    await client.patch(ref, { metadata: { annotations: { [SELECTED_NODE]: NODE } } }, { fieldManager: FIELD_MANAGER });
+  }
+}
+
+async function awaitsConsumer(client: KubeClient, claim: KubeObject): Promise<boolean> {
+  const name = fieldAt(claim, 'spec', 'storageClassName');
+  if (!name || claim.metadata.annotations?.[SELECTED_NODE]) return false;
+  const storageClass = await client.get({ apiVersion: 'storage.k8s.io/v1', kind: 'StorageClass', name: String(name) });
+  return storageClass?.volumeBindingMode === 'WaitForFirstConsumer';
+}
+
 const bindClaim: Step = async (client, claim) => {
-  if (fieldAt(claim, 'status', 'phase') === 'Bound') return;
+  if (fieldAt(claim, 'status', 'phase') === 'Bound' || (await awaitsConsumer(client, claim))) return;
   const capacity = fieldAt(claim, 'spec', 'resources', 'requests');
   await writeStatus(client, claim, { phase: 'Bound', capacity, accessModes: fieldAt(claim, 'spec', 'accessModes') });
 };

@@ -1,7 +1,8 @@
 import fc from 'fast-check';
+import { condition } from '@rukpak/lifecycle';
 import { expect, test } from 'vitest';
 
-import { capBytes, mergeConditions, verdict } from './conditions.js';
+import { capBytes, mergeConditions } from './conditions.js';
 
 test('a capped message fits, and is cut between characters', () => {
   fc.assert(
@@ -16,7 +17,7 @@ test('a capped message fits, and is cut between characters', () => {
 });
 
 test('the transition time moves with the status alone, and unmentioned conditions stay', () => {
-  const ok = verdict('True', 'Healthy', 'fine');
+  const ok = condition('True', 'Healthy', 'fine');
   const first = mergeConditions([], { Installed: ok, Healthy: ok, Progressing: ok, Unpacked: ok }, 1, new Date(0));
   const next = { Installed: { ...ok, message: 'other' }, Healthy: { ...ok, status: 'False' }, Progressing: null };
   expect(mergeConditions(first, next, 2, new Date(1000))).toMatchObject([

@@ -1,28 +1,14 @@
-import { MAX_MESSAGE_BYTES, type Condition, type ConditionType, type Reason } from '@rukpak/api';
-
-export interface Verdict {
-  status: Condition['status'];
-  reason: Reason;
-  message: string;
-  /** Default: the resource's generation. */
-  observedGeneration?: number;
-}
-
-/** `null` removes a condition. One that is not mentioned stays as it is. */
-export type Verdicts = Partial<Record<ConditionType, Verdict | null>>;
-
-export function verdict(status: Condition['status'], reason: Reason, message: string): Verdict {
-  return { status, reason, message };
-}
+import { MAX_MESSAGE_BYTES, type Condition } from '@rukpak/api';
+import type { ConditionUpdates } from '@rukpak/lifecycle';
 
 export function mergeConditions(
   existing: Condition[],
-  verdicts: Verdicts,
+  updates: ConditionUpdates,
   generation: number | undefined,
   now: Date,
 ): Condition[] {
   const byType = new Map(existing.map((condition) => [condition.type, condition]));
-  for (const [type, next] of Object.entries(verdicts)) {
+  for (const [type, next] of Object.entries(updates)) {
     if (next === null) byType.delete(type);
     if (!next) continue;
     const { status, reason, message, observedGeneration = generation } = next;
@@ -49,7 +35,9 @@ export function timestamp(date: Date): string {
 export function capBytes(text: string, limit: number): string {
   const bytes = Buffer.from(text);
   if (bytes.length <= limit) return bytes.toString();
-  let end = limit - '...'.length;
+  // A summary ends with its count, which a few long problems must not push out.
+  const tail = `...${/\nand \d+ more \(\d+ in all\)$/.exec(text)?.[0] ?? ''}`;
+  let end = limit - tail.length;
   while (((bytes[end] ?? 0) & 0xc0) === 0x80) end--;
-  return `${bytes.toString('utf8', 0, end)}...`;
+  return `${bytes.toString('utf8', 0, end)}${tail}`;
 }

@@ -1,20 +1,24 @@
 import { BUNDLE, BUNDLE_DEPLOYMENT, type Bundle, type BundleDeployment } from '@rukpak/api';
 import { deploymentOf, hasClass, needsReconcile, parseLabelSelector } from '@rukpak/core';
+import { Lookups } from '@rukpak/core/internal';
 import { Tracker } from '@rukpak/engine';
-import { Informer, WorkQueue, hasStatus, messageOf, type Result } from '@rukpak/kube';
+import { Failure, Informer, WorkQueue, hasStatus, messageOf, type Result } from '@rukpak/kube';
+import { LABELLING, RevisionStore } from '@rukpak/revisions';
 
 import { BundleCache } from './bundle/cache.js';
 import { ContentStore } from './bundle/content-store.js';
 import { reconcileBundle } from './bundle/reconcile.js';
+import type { DeploymentMemory } from './deployment/context.js';
 import { Dependencies } from './deployment/dependencies.js';
-import { LABELLING, type Memory } from './deployment/pass.js';
+import { Follower } from './deployment/follower.js';
 import { reconcileDeployment } from './deployment/reconcile.js';
+import { watchRecords } from './deployment/record-watch.js';
+import { withShutdown, type Environment } from './environment.js';
 import { EventRecorder } from './events.js';
 import type { Readings } from './metrics.js';
 import { ReferenceWatcher } from './references.js';
 import { CLASS_FIELD, watchOptions, withoutManagedFields } from './resource-watch.js';
-import { RevisionStore } from './revisions/store.js';
-import type { Environment, Runtime } from './runtime.js';
+import type { Runtime } from './runtime.js';
 import { StatusWriter } from './status-writer.js';
 
 /** Connects the watches to the two reconcilers. */
@@ -22,11 +26,12 @@ export class Controllers {
   readonly #runtime: Runtime;
   readonly #bundleQueue: WorkQueue;
   readonly #deploymentQueue: WorkQueue;
-  readonly #memories = new Map<string, Memory & { uid?: string }>();
+  readonly #memories = new Map<string, DeploymentMemory & { uid?: string }>();
+  #recordsWatched?: Promise<void>;
   #working = false;
 
   constructor(environment: Environment) {
-    const { id, client, store, options, log } = environment;
+    const { id, client, store, options, log, metrics } = environment;
     this.#bundleQueue = createQueue(environment, 'bundle', (name) => this.#reconcileBundle(name));
     this.#deploymentQueue = createQueue(environment, 'bundledeployment', (name) => this.#reconcileDeployment(name));
     const wake = (name: string | undefined): void => this.#wakeDeployment(name);
@@ -40,6 +45,9 @@ export class Controllers {
       onChange: (name, current, previous) => {
         // Another shard may write the ledger before the deployment is back, even if no reconcile comes between.
         if (!previous) this.#runtime.revisions.forget(name);
+        // Deleting raises the generation too.
+        if (current?.metadata.generation !== previous?.metadata.generation)
+          this.#memories.get(name)?.overtaken?.abort(new Error('the deployment has changed'));
         if (needsReconcile(current, previous)) this.#deploymentQueue.add(name);
       },
     });
@@ -49,6 +57,8 @@ export class Controllers {
         this.#bundleQueue.add(bundle.metadata.name);
       if (current !== previous) for (const version of [current, previous]) wake(version && deploymentOf(version));
     });
+    const references = new ReferenceWatcher(environment);
+    const lookups = new Lookups((succeeded) => metrics.lookups.inc({ result: succeeded ? 'success' : 'error' }));
     this.#runtime = {
       ...environment,
       shard: parseLabelSelector(options.watchLabelSelector),
@@ -68,9 +78,11 @@ export class Controllers {
         onError: ({ kind }, error) => log.warn({ kind, error: messageOf(error) }, 'watch failed'),
       }),
       dependencies: new Dependencies(environment, wake),
-      references: new ReferenceWatcher(environment),
+      references,
+      lookups,
+      follower: new Follower(environment, lookups, references, wake),
       events: new EventRecorder(id, client, log),
-      status: new StatusWriter(id, client, (written) => {
+      status: new StatusWriter(id, client, log, (written) => {
         if (written.kind === BUNDLE.kind) bundles.observe(written as Bundle);
         else deployments.observe(written);
       }),
@@ -81,6 +93,11 @@ export class Controllers {
   async sync(): Promise<void> {
     const { deployments, bundles, content } = this.#runtime;
     await Promise.all([deployments, ...bundles.informers, content.informer].map((informer) => informer.start()));
+  }
+
+  /** The deployments of our class in our shard. */
+  deployments(): BundleDeployment[] {
+    return this.#runtime.deployments.values();
   }
 
   start(): void {
@@ -123,6 +140,7 @@ export class Controllers {
 
   async #reconcileDeployment(name: string): Promise<Result | undefined> {
     const { deployments, references, tracker } = this.#runtime;
+    await this.#watchRecords();
     const deployment = deployments.get(name);
     if (this.#memories.get(name)?.uid !== deployment?.metadata.uid) this.#forget(name);
     // Gone from the cache may only mean moved to another shard. Nothing but a deletionTimestamp uninstalls.
@@ -131,13 +149,28 @@ export class Controllers {
     const memory = this.#memories.get(name) ?? { uid: deployment.metadata.uid };
     this.#memories.set(name, memory);
     const named = references.open(`${BUNDLE_DEPLOYMENT.kind}/${name}`, () => this.#wakeDeployment(name));
-    const result = await reconcileDeployment(this.#runtime, deployment, named, memory);
-    tracker.sweep(name);
-    return result;
+    return withShutdown(this.#runtime.signal, async (controller) => {
+      memory.overtaken = controller;
+      const result = await reconcileDeployment(this.#runtime, deployment, named, memory, controller.signal).finally(
+        () => (memory.overtaken = undefined),
+      );
+      if (!controller.signal.aborted) tracker.sweep(name);
+      return result;
+    });
+  }
+
+  /** This watch hears of every provisioner's records, so a standby, or one that has nothing to do, goes without it. */
+  #watchRecords(): Promise<void> {
+    const { deployments, revisions } = this.#runtime;
+    return (this.#recordsWatched ??= watchRecords(this.#runtime, revisions, {
+      isOurs: (name) => deployments.get(name) !== undefined,
+      wake: (name) => this.#wakeDeployment(name),
+    }).start());
   }
 
   #forget(name: string): void {
-    const { references, tracker, revisions, dependencies } = this.#runtime;
+    const { references, tracker, revisions, dependencies, follower } = this.#runtime;
+    follower.stop(name);
     this.#memories.delete(name);
     references.close(`${BUNDLE_DEPLOYMENT.kind}/${name}`);
     tracker.release(name);
@@ -167,7 +200,7 @@ function createQueue(
       metrics.reconcileErrors.inc({ controller });
       metrics.retries.inc({ name: controller });
       // A conflict only says that the cache was a step behind.
-      const level = hasStatus(error, 409) || signal.aborted ? 'debug' : 'error';
+      const level = hasStatus(Failure.from(error).cause, 409) || signal.aborted ? 'debug' : 'error';
       log[level]({ controller, name, error: messageOf(error) }, 'reconcile failed');
     },
   });

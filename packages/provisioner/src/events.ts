@@ -1,21 +1,32 @@
 import type { BundleDeployment } from '@rukpak/api';
 import { messageOf, type KubeClient } from '@rukpak/kube';
+import type { KubernetesEvent } from '@rukpak/lifecycle';
 import type { Logger } from 'pino';
 
 import { capBytes, timestamp } from './conditions.js';
 
-const TYPES = {
+type EventReason = KubernetesEvent['reason'];
+
+const TYPES: Record<EventReason, 'Normal' | 'Warning'> = {
   Installed: 'Normal',
   Upgraded: 'Normal',
   Repaired: 'Normal',
+  Pruned: 'Normal',
   Kept: 'Normal',
+  Healthy: 'Normal',
+  Unhealthy: 'Warning',
+  StorageWarning: 'Warning',
   RolledBack: 'Warning',
   InstallFailed: 'Warning',
   UpgradeFailed: 'Warning',
   ManifestWarning: 'Warning',
+  NewVersion: 'Normal',
+  LookupFailed: 'Warning',
+  VersionWithdrawn: 'Warning',
+  AwaitingApproval: 'Normal',
+  Approved: 'Normal',
+  RollbackRefused: 'Warning',
 };
-
-export type EventReason = keyof typeof TYPES;
 
 export class EventRecorder {
   readonly #id: string;

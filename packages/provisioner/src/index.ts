@@ -1,18 +1,22 @@
 export { storeContent, type Pin } from './bundle/content-store.js';
 export { resolvedSourceOf } from './bundle/resolved-source.js';
-export { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
-export { referenceTo } from './deployment/generated-bundles.js';
-export { LABELLING, retentionPolicy } from './deployment/pass.js';
-export { History, type NewEntry, type Storage } from './revisions/history.js';
 export {
+  History,
+  LABELLING,
+  RevisionStore,
   digestOf,
   distinct,
-  runningEntry,
+  historyUploadId,
+  retentionPolicy,
   specDigest,
   without,
+  runningEntry,
   type Entry,
   type Ledger,
+  type NewEntry,
   type Revision,
-} from './revisions/model.js';
-export { RevisionStore, historyUploadId } from './revisions/store.js';
+  type Storage,
+} from './compat.js';
+export { referenceTo } from './deployment/generated-bundles.js';
+export { addFinalizer, hasFinalizer, removeFinalizer } from './finalizers.js';
 export { runProvisioner, type Provisioner } from './run.js';

@@ -26,6 +26,9 @@ export class Metrics {
   readonly requests = this.#counter('rest_client_requests_total', 'Requests to the API server.', 'code', 'method');
   readonly repairs = this.#counter('rukpak_repairs_total', 'Objects restored after drift.', 'kind');
   readonly fetches = this.#counter('rukpak_fetches_total', 'Attempts to fetch a source.', 'source');
+  readonly lookups = this.#counter('rukpak_lookups_total', 'Requests for what a source offers.', 'result');
+  readonly newVersions = this.#counter('rukpak_new_versions_total', 'New versions that deployments have found.');
+  readonly webhooks = this.#counter('rukpak_webhook_calls_total', 'Calls to the webhook listener.', 'code');
   readonly renders = this.#counter('rukpak_renders_total', 'Attempts to render a revision.');
   readonly leader = this.#gauge('leader_election_master_status', '1 while this process leads.', 'name');
   readonly reconcileSeconds = new Histogram({
@@ -43,6 +46,7 @@ export class Metrics {
     'controller',
   );
   readonly #stored = this.#gauge('rukpak_stored_bytes', 'Compressed bytes kept in Secrets.', 'purpose');
+  readonly #pending = this.#gauge('rukpak_bundledeployment_pending_plan', '1 while a plan waits for approval.', 'name');
   readonly #conditions = this.#gauge(
     'rukpak_bundledeployment_condition',
     '1 for each condition as it stands.',
@@ -65,10 +69,12 @@ export class Metrics {
     }
     for (const [purpose, bytes] of Object.entries(storedBytes)) this.#stored.set({ purpose }, bytes);
     this.#conditions.reset();
+    this.#pending.reset();
     for (const {
       metadata: { name },
-      status: { conditions = [] } = {},
+      status: { conditions = [], pending } = {},
     } of deployments) {
+      if (pending) this.#pending.set({ name }, 1);
       for (const { type, status, reason } of conditions) this.#conditions.set({ name, type, status, reason }, 1);
     }
     return this.#registry.metrics();

@@ -24,6 +24,7 @@ export interface Options {
   httpBindAddress: Address | false;
   healthProbeBindAddress: Address | false;
   metricsBindAddress: Address | false;
+  hooksBindAddress?: Address | false;
   httpExternalAddress: string;
   tlsCertDir?: string;
   leaderElect: boolean;
@@ -99,6 +100,7 @@ export function parseOptions(program: { id: string; version: string; format: For
   add('--tls-cert-dir <directory>', 'tls.crt and tls.key of the content server (default: self-signed)', String);
   add('--health-probe-bind-address <address>', '/healthz and /readyz; 0 turns them off', parseAddress, ':8081');
   add('--metrics-bind-address <address>', '/metrics; 0 turns it off', parseAddress, ':8082');
+  add('--hooks-bind-address <address>', 'webhooks that ask for a lookup; 0 turns them off', parseAddress, '0');
   add(
     '--leader-elect [boolean]',
     'work only while holding a Lease, so that replicas can stand by',

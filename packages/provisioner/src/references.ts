@@ -3,7 +3,7 @@ import { InvalidInput, type References } from '@rukpak/core';
 import { CONFIG_MAP, Informer, SECRET, type ConfigMap, type Kind, type Secret } from '@rukpak/kube';
 
 import { watchOptions } from './resource-watch.js';
-import type { Environment } from './runtime.js';
+import type { Environment } from './environment.js';
 
 // Of what we store, only an upload's arrival is news.
 const NOT_OUR_BULK = `${STORE_LABEL} notin (chunk,content,revision,history,ledger)`;
@@ -42,7 +42,7 @@ export class ReferenceWatcher {
       secret: async (name) => {
         await subscribe(SECRET, name);
         const secret = await client.get<Secret>({ ...SECRET, namespace, name });
-        return secret && decode(secret);
+        return secret && decodeSecret(secret);
       },
     };
   }
@@ -78,7 +78,11 @@ export class ReferenceWatcher {
   }
 }
 
-function decode({ metadata: { namespace, name, labels, annotations }, data = {} }: Secret): Record<string, Buffer> {
+/** Throws on a Secret that the provisioners keep for themselves. */
+export function decodeSecret({
+  metadata: { namespace, name, labels, annotations },
+  data = {},
+}: Secret): Record<string, Buffer> {
   const account = annotations?.['kubernetes.io/service-account.name'] ?? '';
   if (labels?.[STORE_LABEL] || Object.hasOwn(FORMAT_NAMES, account)) {
     throw new InvalidInput(`Secret ${namespace}/${name} belongs to the provisioners: name a Secret of your own`);

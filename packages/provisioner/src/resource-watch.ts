@@ -1,6 +1,6 @@
 import { messageOf, type InformerOptions, type Kind, type KubeObject } from '@rukpak/kube';
 
-import type { Environment } from './runtime.js';
+import type { Environment } from './environment.js';
 
 /** A selectable field of both CRDs. Selecting on it in the API server is the second isolation layer. */
 export const CLASS_FIELD = 'spec.provisionerClassName';

@@ -2,6 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { hostname } from 'node:os';
 import { setTimeout as delay } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 
 import { SYSTEM_NAMESPACE } from '@rukpak/api';
 import { ChunkStore, type Format } from '@rukpak/core';
@@ -11,8 +12,11 @@ import { pino, type Logger } from 'pino';
 import { startContentServer } from './content-server/server.js';
 import { Controllers } from './controllers.js';
 import { serveText } from './endpoints.js';
+import type { Environment } from './environment.js';
 import { Metrics } from './metrics.js';
 import { parseOptions, type Options } from './options.js';
+import { serveWebhooks } from './webhooks/listener.js';
+import { Subscribers, watchAllShards } from './webhooks/subscribers.js';
 
 // Within the 30 seconds that a Pod is given by default.
 const DRAIN_MS = 20_000;
@@ -31,6 +35,10 @@ export async function runProvisioner<Config, Memo>({
   format,
   version = 'unversioned',
 }: Provisioner<Config, Memo>): Promise<never> {
+  // On a machine with much memory, V8 would let the heap grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
+  // Optimising undici's HTTP parser, which is WebAssembly, leaves up to 14 MB behind in the allocator.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   const provisioner = { id, format: format as Format, version };
   const options = parseOptions(provisioner, process.argv);
   const log = pino(
@@ -65,7 +73,7 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
     userAgent: `${id}/${version}`,
     onResponse: (method: string, code: number) => metrics.requests.inc({ code, method }),
   };
-  // Every replica may renew a Lease or accept an upload. All other writes are the leader's.
+  // Every replica may renew a Lease, accept an upload or pass a webhook on. All other writes are the leader's.
   const anyReplica = connect(connection);
   const namespace = options.systemNamespace ?? anyReplica.transport.connection.podNamespace ?? SYSTEM_NAMESPACE;
   const leaseName = leaseNameOf(id, options.watchLabelSelector);
@@ -82,16 +90,8 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
     onError: (error) => log.warn({ lease: leaseName, error: messageOf(error) }, 'cannot update the Lease'),
   });
   const client = connect({ ...connection, beforeWrite: () => void (options.leaderElect && !lease.held && onLost()) });
-  const controllers = new Controllers({
-    id,
-    format,
-    options,
-    client,
-    store: new ChunkStore(client, namespace),
-    log,
-    metrics,
-    signal,
-  });
+  const environment = { id, format, options, client, store: new ChunkStore(client, namespace), log, metrics, signal };
+  const controllers = new Controllers(environment);
 
   let ready = false;
   const readiness = (): string => {
@@ -121,6 +121,7 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
       log,
     });
   const content = await Promise.race([starting, stopped]);
+  const hooks = await Promise.race([startWebhooks({ ...environment, client: anyReplica }, controllers), stopped]);
   if (signal.aborted) return;
   ready = true;
   log.info(
@@ -130,6 +131,7 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
         http: content ? content.address : undefined,
         probes: probes || undefined,
         metrics: scrapes || undefined,
+        hooks,
       },
     },
     'ready',
@@ -147,6 +149,14 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
   // With work still under way the Lease must run out instead, which gives those writes time to land.
   if (await Promise.race([drained, delay(DRAIN_MS, false)])) await lease.release();
   log.info('stopped');
+}
+
+/** Resolves with the address as bound, if there is one. */
+async function startWebhooks(environment: Environment, controllers: Controllers): Promise<string | undefined> {
+  const { hooksBindAddress, watchLabelSelector } = environment.options;
+  if (!hooksBindAddress) return undefined;
+  const all = watchLabelSelector ? await watchAllShards(environment) : () => controllers.deployments();
+  return serveWebhooks(hooksBindAddress, environment, new Subscribers(environment, all));
 }
 
 /** Each shard elects its own leader. */

@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
 import { BUNDLE_DEPLOYMENT, FORMAT_NAMES, findCondition, type BundleDeployment } from '@rukpak/api';
+import { newerFieldsOf } from '@rukpak/api/internal';
 import { LEASE, type KubeClient, type LeaseObject } from '@rukpak/kube';
 
 import { counted } from '../output/messages.js';
@@ -36,7 +37,7 @@ export async function checkProvisioners(client: KubeClient, namespace: string): 
       ? own.map((lease) => judgeLease(lease, alive.has(lease), users.length))
       : [withoutLease(id, users, namespace)];
   });
-  return [...findings, ...judgeClaims(deployments)];
+  return [...findings, ...judgeClaims(deployments), ...deployments.flatMap(judgeFields)];
 }
 
 function classesOf({ spec }: BundleDeployment): string[] {
@@ -79,4 +80,12 @@ function judgeClaims(deployments: BundleDeployment[]): Finding[] {
     subject: `deployment ${metadata.name}`,
     message: `nobody claims it: check the spelling of ${spec.provisionerClassName}, and that this provisioner runs`,
   }));
+}
+
+/** An earlier release writes the whole status, and so leaves no `observedFields` in it. */
+function judgeFields({ metadata, spec, status }: BundleDeployment): Finding[] {
+  const unknown = newerFieldsOf(spec).filter((field) => !status?.observedFields?.includes(field));
+  if (unknown.length === 0 || status?.observedGeneration !== metadata.generation) return [];
+  const message = `sets ${unknown.join(' and ')}, which its provisioner is too old for: upgrade ${spec.provisionerClassName}`;
+  return [{ result: 'failed', subject: `deployment ${metadata.name}`, message }];
 }

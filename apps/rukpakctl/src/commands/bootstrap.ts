@@ -1,15 +1,16 @@
 import { buffer } from 'node:stream/consumers';
 
 import { PLAIN_PROVISIONER } from '@rukpak/api';
-import { prepare } from '@rukpak/engine';
+import { withoutWatches } from '@rukpak/engine';
+import { prepare } from '@rukpak/engine/internal';
 import { NoSuchKindError, parseManifestFiles, type KubeObject } from '@rukpak/kube';
+import { LABELLING, targetOf } from '@rukpak/revisions';
 import type { Command } from 'commander';
 
 import { applyDirectly, definesDeployments } from '../apply-directly.js';
 import { withCluster } from '../cluster-access.js';
 import { findDeployment, refuseImmutableChanges, refuseIfSuspended } from '../deployments.js';
 import { followFor } from '../follow-deployment.js';
-import { scopeOf } from '../inspect/installation.js';
 import { parseName } from '../options.js';
 import { counted, say, warn } from '../output/messages.js';
 import { addUploadOptions, packForUpload, runUpload, type UploadOptions } from '../run-upload.js';
@@ -52,7 +53,8 @@ async function bootstrap(name: string, options: UploadOptions, command: Command)
     const namespace = existing?.spec.installNamespace ?? options.systemNamespace;
     const { objects, warnings } = await prepare(client, { namespace, objects: given, origins });
     warnings.forEach((warning) => warn(warning));
-    await applyDirectly({ ...scopeOf(client, name), adopt: true }, namespace, objects, followFor(options.timeout));
+    const target = targetOf({ metadata: { name }, spec: { adopt: true } }, withoutWatches(client, LABELLING));
+    await applyDirectly(target, namespace, objects, followFor(options.timeout));
     say(`applied ${counted(objects.length, 'object')}`);
     await runUpload(client, { name, bundleClass: PLAIN_PROVISIONER, files, tgz, spec, existing }, options);
   });

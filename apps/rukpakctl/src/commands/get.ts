@@ -1,4 +1,5 @@
 import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak/api';
+import { describeRelease, isRange } from '@rukpak/api/internal';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
@@ -21,9 +22,19 @@ interface GetOptions {
   output?: DataFormat | 'wide' | 'name';
 }
 
-const COLUMNS: { title: string; wide?: true; cell: (deployment: BundleDeployment) => Cell }[] = [
+interface Column {
+  title: string;
+  wide?: true;
+  /** Left out unless some deployment has a value. */
+  optional?: true;
+  cell: (deployment: BundleDeployment) => Cell;
+}
+
+const COLUMNS: Column[] = [
   { title: 'NAME', cell: ({ metadata }) => metadata.name },
   { title: 'FORMAT', cell: ({ spec }) => describeFormat(spec.template.spec.provisionerClassName) },
+  { title: 'VERSION', optional: true, cell: versionOf },
+  { title: 'NEWER', optional: true, cell: ({ status }) => status?.source?.newerVersion ?? '-' },
   { title: 'INSTALLED', cell: (deployment) => statusCell(findCondition(deployment, 'Installed')) },
   { title: 'HEALTHY', cell: (deployment) => statusCell(findCondition(deployment, 'Healthy')) },
   { title: 'AGE', cell: ({ metadata }) => ageOf(metadata.creationTimestamp) },
@@ -33,6 +44,14 @@ const COLUMNS: { title: string; wide?: true; cell: (deployment: BundleDeployment
   // When all is well, the message only repeats the Bundle's name.
   { title: 'STATUS', cell: (deployment) => summaryOf(deployment).replace(/^(InstallationSucceeded): .*/, '$1') },
 ];
+
+/** A branch's name alone would not say what runs. */
+function versionOf({ spec, status }: BundleDeployment): string {
+  const { version, revision } = status?.source ?? {};
+  const { source } = spec.template.spec;
+  const moves = source.git?.ref.branch || (spec.follow && !isRange(source));
+  return describeRelease(moves || !version ? { version, revision } : { version }) || '-';
+}
 
 export function registerGet(program: Command): void {
   program
@@ -60,7 +79,9 @@ async function get(names: string[], { selector, output }: GetOptions, command: C
   if (deployments.length === 0) return note('No deployments found.');
   if (output === 'name')
     return say(deployments.map(({ metadata }) => `bundledeployment.core.rukpak.io/${metadata.name}`).join('\n'));
-  const columns = COLUMNS.filter(({ wide }) => !wide || output === 'wide');
+  const columns = COLUMNS.filter(({ wide }) => !wide || output === 'wide').filter(
+    ({ optional, cell }) => !optional || deployments.some((item) => cell(item) !== '-'),
+  );
   print(
     table([columns.map(({ title }) => title), ...deployments.map((item) => columns.map(({ cell }) => cell(item)))]),
   );

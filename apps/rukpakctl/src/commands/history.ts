@@ -1,4 +1,5 @@
-import { runningEntry, type Entry } from '@rukpak/provisioner';
+import { describeRelease } from '@rukpak/api/internal';
+import { releaseOfEntry, runningEntry, type Entry } from '@rukpak/lifecycle';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
@@ -44,6 +45,7 @@ async function history(name: string, { output, systemNamespace }: HistoryOptions
     createdAt: entry.createdAt,
     status: entry === running ? 'installed' : pastStatus(entry, entry === ledger.entries.at(-1)),
     bundle: entry.bundle,
+    source: describeRelease(releaseOfEntry(entry)) ? releaseOfEntry(entry) : undefined,
     description: [entry.restores ? `rollback to ${entry.restores}` : entry.operation, entry.failure]
       .filter(Boolean)
       .join(': '),
@@ -51,15 +53,19 @@ async function history(name: string, { output, systemNamespace }: HistoryOptions
   }));
   if (output) return printData(revisions, output);
   if (revisions.length === 0) return note(`No revisions yet: see "rukpakctl status ${name}".`);
-  const rows = revisions.map(({ revision, createdAt, status, bundle, template, description }) => [
+  const ifVersioned = (cell: string): string[] => (revisions.some(({ source }) => source) ? [cell] : []);
+  const rows = revisions.map(({ revision, createdAt, status, bundle, source, template, description }) => [
     String(revision),
     ageOf(createdAt),
     { text: status, style: STYLES[status] },
+    ...ifVersioned(source ? describeRelease(source) : '-'),
     bundle,
     template ? describeSource(template.spec.source) : '-',
     description,
   ]);
-  print(table([['REVISION', 'AGE', 'STATUS', 'BUNDLE', 'SOURCE', 'DESCRIPTION'], ...rows]));
+  print(table([['REVISION', 'AGE', 'STATUS', ...ifVersioned('VERSION'), 'BUNDLE', 'SOURCE', 'DESCRIPTION'], ...rows]));
+  if (ledger.pending)
+    note(`Revision ${ledger.pending.entry.number} waits for approval: see "rukpakctl diff ${name} --pending".`);
 }
 
 function pastStatus({ state }: Entry, isLatest: boolean): string {

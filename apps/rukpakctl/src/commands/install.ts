@@ -1,10 +1,17 @@
-import { BUNDLE_DEPLOYMENT, PLAIN_PROVISIONER, type BundleDeploymentSpec, type BundleSource } from '@rukpak/api';
+import {
+  BUNDLE_DEPLOYMENT,
+  HELM_PROVISIONER,
+  PLAIN_PROVISIONER,
+  type BundleDeploymentSpec,
+  type BundleSource,
+} from '@rukpak/api';
 import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 import { Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { applyDeployment, findDeployment } from '../deployments.js';
 import { followFor, reportInstalled } from '../follow-deployment.js';
+import { addFollowingOptions, followOf, type FollowingOptions } from '../follow-options.js';
 import { addWaitOptions, formatOption, outputOption, parseName, type WaitOptions } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { announce } from '../output/messages.js';
@@ -16,9 +23,10 @@ Examples:
   rukpakctl install shop --git https://git.example.com/shop.git --tag v1.0.0 -n shop
   rukpakctl install widgets --format registry --image registry.example.com/widgets-bundle:v1.0.0
   rukpakctl install web --format helm --url https://charts.example.com/web-1.0.0.tgz -f values.yaml
+  rukpakctl install web --helm-repo https://charts.example.com --chart web --semver 1.x --follow --approval WhenRisky
   rukpakctl install shop --image registry.example.com/shop:v2 --export > shop.yaml`;
 
-interface InstallOptions extends SourceOptions, SettingOptions, WaitOptions {
+interface InstallOptions extends SourceOptions, FollowingOptions, SettingOptions, WaitOptions {
   format?: ProvisionerName;
   provisionerClass?: string;
   export?: boolean;
@@ -28,9 +36,9 @@ interface InstallOptions extends SourceOptions, SettingOptions, WaitOptions {
 export function registerInstall(program: Command): void {
   const command = program
     .command('install')
-    .description('install or upgrade from an image, git or a URL')
+    .description('install or upgrade from an image, git, a URL or a Helm repository')
     .argument('<name>', 'the BundleDeployment to create or update', parseName);
-  addSourceOptions(command)
+  addFollowingOptions(addSourceOptions(command))
     .addOption(formatOption("the deployment's own, or plain"))
     .addOption(new Option('--provisioner-class <id>', "another author's provisioner").conflicts('format'));
   addWaitOptions(addSettingOptions(command), 'the bundle is installed')
@@ -53,7 +61,13 @@ async function install(name: string, options: InstallOptions, command: Command):
 
   await withCluster(command, async (client) => {
     const existing = await findDeployment(client, name);
-    await applyDeployment(client, name, await specOf(source, options, existing?.spec), existing);
+    await applyDeployment(
+      client,
+      name,
+      await specOf(source, options, existing?.spec),
+      existing,
+      options.follow === false ? ['follow'] : [],
+    );
     announce(name, 'applied');
     if (options.wait) await reportInstalled(client, name, followFor(options.timeout));
   });
@@ -69,12 +83,13 @@ async function specOf(
     options.provisionerClass ??
     (options.format && PROVISIONER_IDS[options.format]) ??
     currentClass ??
-    PLAIN_PROVISIONER;
+    (source.helmRepository ? HELM_PROVISIONER : PLAIN_PROVISIONER);
   // A plain deployment may hold a registry+v1 template.
   const provisionerClassName = current && bundleClass === currentClass ? current.provisionerClassName : bundleClass;
   return {
     provisionerClassName,
     ...(await readSettings(options, provisionerClassName, current)),
+    follow: followOf(options, current),
     template: { metadata: current?.template.metadata, spec: { provisionerClassName: bundleClass, source } },
   };
 }

@@ -1,5 +1,6 @@
 import { toYaml } from '@rukpak/kube';
 import type { ProvisionerName } from '@rukpak/local-cluster';
+import { renderManifests } from '@rukpak/revisions';
 import type { Command } from 'commander';
 
 import { readLocalBundle } from '../local-bundle.js';
@@ -8,7 +9,7 @@ import { listOf, printData, type DataFormat } from '../output/data.js';
 import { note, warn } from '../output/messages.js';
 import { addConfigOptions, readConfig, type ConfigOptions } from '../rendering/config-file.js';
 import { withDefaultNamespace } from '../rendering/default-namespace.js';
-import { allObjects, formatOf, renderBundle } from '../rendering/render-bundle.js';
+import { formatOf, localBuild } from '../rendering/local-build.js';
 
 const EXAMPLES = `
 Examples:
@@ -42,7 +43,9 @@ async function render(path: string, options: RenderOptions): Promise<void> {
   const files = await readLocalBundle(path);
   const format = options.format ?? formatOf(files);
   const config = await readConfig(options);
-  const rendering = await renderBundle(files, { format, name, installNamespace: namespace, config, helmBinary });
+  const spec = { installNamespace: namespace, config };
+  const { request, unpack } = await localBuild(files, { format, name, spec, helmBinary });
+  const rendering = await renderManifests(request, await unpack());
   for (const warning of rendering.warnings ?? []) warn(warning);
   if (format === 'plain' && config) warn('a plain bundle takes no config');
   if (format === 'registry' && Array.isArray(rendering.memo) && rendering.memo.length > 0) {
@@ -50,7 +53,7 @@ async function render(path: string, options: RenderOptions): Promise<void> {
   }
 
   // A registry+v1 conversion has placed its objects already.
-  const objects = allObjects(rendering);
+  const objects = [...(rendering.sharedCrds ?? []), ...rendering.objects, ...(rendering.hooks ?? [])];
   const placed = namespace && format !== 'registry' ? withDefaultNamespace(objects, namespace) : objects;
   if (options.output === 'json') printData(listOf(placed), 'json');
   else process.stdout.write(placed.map(toYaml).join('---\n'));

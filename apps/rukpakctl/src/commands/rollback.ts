@@ -1,34 +1,42 @@
-import type { BundleSource } from '@rukpak/api';
+import { randomUUID } from 'node:crypto';
+
+import { ROLLBACK_ANNOTATION, type BundleSource } from '@rukpak/api';
+import { isSameRelease } from '@rukpak/api/internal';
 import type { KubeClient } from '@rukpak/kube';
-import { historyUploadId, specDigest, type Entry } from '@rukpak/provisioner';
+import { releaseOfEntry, type Entry } from '@rukpak/lifecycle';
+import { historyUploadId, specDigest } from '@rukpak/revisions';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
-import { changeSpec, refuseIfSuspended, requireDeployment } from '../deployments.js';
-import { followFor, reportInstalled } from '../follow-deployment.js';
-import { openInstallation, type Installation } from '../inspect/installation.js';
+import { annotate, changeSpec, refuseIfSuspended, requireDeployment } from '../deployments.js';
+import { followDeployment, followFor, reportInstalled, type FollowOptions } from '../follow-deployment.js';
+import { openHistory, openInstallation, type OpenInstallation } from '../inspect/installation.js';
 import { addWaitOptions, parseCount, systemNamespaceOption, type WaitOptions } from '../options.js';
 import { announce, warn } from '../output/messages.js';
+import { refuseIfChild } from '../parent.js';
 import { uploadContent } from '../upload.js';
 
 const EXAMPLES = `
 Examples:
-  rukpakctl rollback shop      to the last installed template and config that differ from today's
-  rukpakctl rollback shop 3    to a revision that "rukpakctl history shop" lists`;
+  rukpakctl rollback shop      to the last installed version, template and config that differ from today's
+  rukpakctl rollback shop 3    to a revision that "rukpakctl history shop" lists
+  rukpakctl rollback shop --undo    stop holding a followed source back`;
 
 interface RollbackOptions extends WaitOptions {
+  undo?: boolean;
   systemNamespace: string;
 }
 
 export function registerRollback(program: Command): void {
   addWaitOptions(program.command('rollback'), 'the revision is installed')
-    .description("write an earlier revision's template and config back")
+    .description('return to an earlier revision')
     .argument('<name>', 'a BundleDeployment')
     .argument('[revision]', 'default: the previous one', parseCount)
+    .option('--undo', 'end the hold of a rollback, and take what the source offers')
     .addOption(systemNamespaceOption())
     .addHelpText('after', EXAMPLES)
     .action((name: string, revision: number | undefined, options: RollbackOptions, command: Command) =>
-      withCluster(command, (client) => rollBack(client, name, revision, options)),
+      withCluster(command, (client) => (options.undo ? endHold : rollBack)(client, name, revision, options)),
     );
 }
 
@@ -40,7 +48,8 @@ async function rollBack(
 ): Promise<void> {
   const installation = await openInstallation(client, await requireDeployment(client, name), options.systemNamespace);
   const { deployment, store } = installation;
-  const { number, inputs, keepsUpload } = chooseEntry(installation, wanted);
+  const entry = chooseEntry(installation, wanted);
+  const { number, inputs, keepsUpload } = entry;
   if (!inputs)
     throw new Error(`the template and config of revision ${number} are no longer stored: choose a later one`);
   const { template, config } = inputs;
@@ -52,22 +61,81 @@ async function rollBack(
       throw new Error(`the upload of revision ${number} is no longer stored: send it again with "rukpakctl run"`);
     refuseIfSuspended(deployment);
   }
-  const movable = movablePart(template.spec.source);
+  const request = needsStoredRevision(installation, entry) ? `${number}@${randomUUID()}` : undefined;
+  // A parent leaves the annotation alone, so only a change of the spec would be undone.
+  if (!request || specDigest({ ...deployment.spec, template, config }) !== specDigest(deployment.spec))
+    await refuseIfChild(client, deployment);
+  if (request) refuseIfSuspended(deployment);
+  if (request && config?.valuesFrom)
+    warn(`revision ${number} has the values that valuesFrom gave at the time, and keeps them until those change again`);
+  if (request && !(await installation.history.revisionOf(entry)))
+    throw new Error(
+      `the objects of revision ${number} are no longer stored: choose a later one, or install its version by name`,
+    );
+  const movable = !request && movablePart(template.spec.source);
   if (movable) warn(`revision ${number} names ${movable}, which may hold other content by now`);
 
-  const changed = await changeSpec(client, deployment, { template, config });
+  const changed = await changeSpec(
+    client,
+    deployment,
+    { template, config },
+    request ? { [ROLLBACK_ANNOTATION]: request } : {},
+  );
   announce(name, `rolled back to revision ${number}`);
   const follow = followFor(options.timeout);
   if (upload) await uploadContent(client, store, changed, upload.bytes, follow);
-  if (options.wait) await reportInstalled(client, name, follow);
+  if (!options.wait) return;
+  if (request) await awaitRestored(client, installation, request, follow);
+  await reportInstalled(client, name, follow);
 }
 
-function chooseEntry({ deployment: { metadata, spec }, history }: Installation, wanted: number | undefined): Entry {
+async function endHold(
+  client: KubeClient,
+  name: string,
+  revision: number | undefined,
+  options: RollbackOptions,
+): Promise<void> {
+  if (revision) throw new Error('give a revision or --undo, not both');
+  const deployment = await requireDeployment(client, name);
+  refuseIfSuspended(deployment);
+  const request = `none@${randomUUID()}`;
+  await annotate(client, deployment, ROLLBACK_ANNOTATION, request);
+  announce(name, 'is no longer held back');
+  if (options.wait)
+    await reportInstalled(
+      client,
+      name,
+      followFor(options.timeout),
+      ({ status }) => status?.lastHandledRollback === request,
+    );
+}
+
+async function awaitRestored(
+  client: KubeClient,
+  before: OpenInstallation,
+  request: string,
+  follow: FollowOptions,
+): Promise<void> {
+  const { name } = before.deployment.metadata;
+  await followDeployment(client, name, follow, ({ status }) => status?.lastHandledRollback === request || undefined);
+  const { entries } = (await openHistory({ client, store: before.store }, name)).ledger;
+  if (entries.some(({ number, chosenUnder }) => chosenUnder && number > (before.history.latest?.number ?? 0))) return;
+  throw new Error(`the provisioner has refused the rollback: see "kubectl events --for bundledeployment/${name}"`);
+}
+
+/** Writing the template back would not do if it does not name the version, or if the upgrade would wait for approval. */
+function needsStoredRevision({ deployment: { spec }, history }: OpenInstallation, entry: Entry): boolean {
+  return Boolean(entry.selection ?? history.ledger.selection ?? spec.follow) || (spec.approval ?? 'Never') !== 'Never';
+}
+
+function chooseEntry({ deployment: { metadata, spec }, history }: OpenInstallation, wanted: number | undefined): Entry {
   // After a failed upgrade, this is the revision that still runs.
-  const isPrevious = ({ state, inputs }: Entry): boolean =>
-    state === 'installed' &&
-    inputs !== undefined &&
-    specDigest({ ...spec, config: undefined, ...inputs }) !== specDigest(spec);
+  const { selection } = history.ledger;
+  const isPrevious = (entry: Entry): boolean =>
+    entry.state === 'installed' &&
+    entry.inputs !== undefined &&
+    (specDigest({ ...spec, config: undefined, ...entry.inputs }) !== specDigest(spec) ||
+      (selection !== undefined && !isSameRelease(releaseOfEntry(entry), selection)));
   const entry = history.ledger.entries.findLast((candidate) =>
     wanted ? candidate.number === wanted : isPrevious(candidate),
   );

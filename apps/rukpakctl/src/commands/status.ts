@@ -1,6 +1,6 @@
 import { findCondition, type BundleDeployment } from '@rukpak/api';
 import { messageOf, type KubeClient } from '@rukpak/kube';
-import { runningEntry } from '@rukpak/provisioner';
+import { runningEntry } from '@rukpak/lifecycle';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
@@ -65,6 +65,8 @@ async function reportOn(
     name: metadata.name,
     format: describeFormat(spec.template.spec.provisionerClassName),
     source: describeSource(spec.template.spec.source),
+    running: observed?.source,
+    plan: observed?.pending,
     activeBundle: observed?.activeBundle,
     summary: summaryOf(deployment),
     waitingFor: unseen
@@ -76,11 +78,11 @@ async function reportOn(
     conditions: observed?.conditions ?? [],
   };
   try {
-    const { history } = await openInstallation(client, deployment, systemNamespace);
+    const { history, target } = await openInstallation(client, deployment, systemNamespace);
     const newest = await history.newestStored();
     if (!newest) return report;
     const { entry, revision } = newest;
-    const objects = await healthOf(client, revision.objects);
+    const objects = await healthOf(target, revision.objects, history.ledger.failedJobs);
     const pending = entry.state === 'installed' ? undefined : { number: entry.number, state: entry.state };
     return {
       ...report,

@@ -1,20 +1,17 @@
-import { createInterface } from 'node:readline/promises';
-
 import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
-import type { Kept } from '@rukpak/engine';
 import { describeRef, refOf, type KubeClient, type ObjectRef } from '@rukpak/kube';
-import { retentionPolicy, without } from '@rukpak/provisioner';
 import { Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
+import { confirm } from '../confirm.js';
 import { changeSpec, findDeployment, requireDeployment } from '../deployments.js';
 import { awaitDeleted, followFor } from '../follow-deployment.js';
-import { openInstallation } from '../inspect/installation.js';
-import { planRemoval } from '../inspect/removal-plan.js';
+import { previewRemoval, type Removal } from '../inspect/removal.js';
 import { addWaitOptions, outputOption, systemNamespaceOption, type WaitOptions } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
-import { announce, counted, print, warn } from '../output/messages.js';
+import { announce, counted, note, print, warn } from '../output/messages.js';
 import { table } from '../output/table.js';
+import { refuseIfChild } from '../parent.js';
 import { paint } from '../terminal.js';
 
 const EXAMPLES = `
@@ -31,11 +28,6 @@ interface UninstallOptions extends WaitOptions {
   ignoreNotFound?: boolean;
   output?: DataFormat;
   systemNamespace: string;
-}
-
-interface Plan {
-  deleted: ObjectRef[];
-  kept: Kept[];
 }
 
 export function registerUninstall(program: Command): void {
@@ -62,21 +54,21 @@ async function uninstall(client: KubeClient, name: string, options: UninstallOpt
   if (!found) return;
   const deletionPolicy = options.purge ? 'Purge' : options.orphan ? 'Orphan' : found.spec.deletionPolicy;
 
-  const plan = await planUninstall(
+  const removal = await previewRemoval(
     client,
     { ...found, spec: { ...found.spec, deletionPolicy } },
     options.systemNamespace,
   );
-  if (options.output)
-    printData(
-      { deleted: plan.deleted, kept: plan.kept.map(({ ref, reason }) => ({ ...ref, reason })) },
-      options.output,
-    );
-  else print(planLines(plan));
+  const { warnings, ...objects } = removal;
+  if (options.output) printData(warnings.length > 0 ? removal : objects, options.output);
+  else print(removalLines(removal));
+  warnings.forEach((warning) => warn(warning));
+  for (const hook of removal.hooks) note(`the ${hook.event} hook ${describeRef(hook)} would run`);
   for (const { metadata, spec } of await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)) {
     if (spec.dependsOn?.some((dependency) => dependency.name === name)) warn(`"${metadata.name}" depends on "${name}"`);
   }
-  refuseSelfRemoval(found, plan, options.systemNamespace);
+  if (!options.dryRun) await refuseIfChild(client, found);
+  refuseSelfRemoval(found, removal, options.systemNamespace);
   if (options.dryRun) return;
   if (!options.yes && process.stdin.isTTY && !(await confirm(`Uninstall "${name}"?`)))
     throw new Error('nothing was deleted');
@@ -87,19 +79,8 @@ async function uninstall(client: KubeClient, name: string, options: UninstallOpt
   if (!options.output) announce(name, options.wait ? 'uninstalled' : 'is being uninstalled');
 }
 
-async function planUninstall(client: KubeClient, deployment: BundleDeployment, systemNamespace: string): Promise<Plan> {
-  const { history, scope } = await openInstallation(client, deployment, systemNamespace);
-  const recorded = await history.inventory();
-  const inventory = [...without(history.ledger.prerequisites ?? [], recorded), ...recorded];
-  const deleting = { ...deployment, metadata: { ...deployment.metadata, deletionTimestamp: new Date().toISOString() } };
-  const { deleted, kept } = await planRemoval(scope, inventory, retentionPolicy(deleting, systemNamespace));
-  if (deployment.spec.deletionPolicy !== 'Orphan') return { deleted: deleted.map(refOf), kept };
-  const all = [...deleted.map(refOf), ...kept.map(({ ref }) => ref)];
-  return { deleted: [], kept: all.map((ref) => ({ ref, reason: 'the deletion policy is Orphan' })) };
-}
-
 /** After `alpha bootstrap`. The provisioner would stop halfway, and leave the deployment stuck. */
-function refuseSelfRemoval({ metadata, spec }: BundleDeployment, { deleted }: Plan, systemNamespace: string): void {
+function refuseSelfRemoval({ metadata, spec }: BundleDeployment, { deleted }: Removal, systemNamespace: string): void {
   const isOwnAccount = ({ kind, namespace, name }: ObjectRef): boolean =>
     kind === 'ServiceAccount' && namespace === systemNamespace && name === spec.provisionerClassName;
   if (!deleted.some(isOwnAccount)) return;
@@ -108,19 +89,10 @@ function refuseSelfRemoval({ metadata, spec }: BundleDeployment, { deleted }: Pl
   );
 }
 
-function planLines({ deleted, kept }: Plan): string[] {
+function removalLines({ deleted, kept }: Removal): string[] {
   const rows = [
     ...deleted.map((ref) => [{ text: '  delete', style: 'red' } as const, describeRef(ref)]),
-    ...kept.map(({ ref, reason }) => [{ text: '  keep', style: 'green' } as const, describeRef(ref), reason]),
+    ...kept.map((ref) => [{ text: '  keep', style: 'green' } as const, describeRef(ref), ref.reason]),
   ];
   return [paint('bold', `${counted(deleted.length, 'object')} to delete, ${kept.length} to keep`), ...table(rows)];
-}
-
-async function confirm(question: string): Promise<boolean> {
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  // Ctrl-C and Ctrl-D close the prompt without an answer.
-  const closed = new Promise<string>((resolve) => prompt.once('close', () => resolve('')));
-  const answer = await Promise.race([prompt.question(`${question} [y/N] `).catch(() => ''), closed]);
-  prompt.close();
-  return /^y(es)?$/i.test(answer.trim());
 }

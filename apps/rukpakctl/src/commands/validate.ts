@@ -1,8 +1,8 @@
 import { FORMAT_NAMES } from '@rukpak/api';
 import type { Files } from '@rukpak/core';
-import { prepareScoped } from '@rukpak/engine';
 import { messageOf, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS } from '@rukpak/local-cluster';
+import { buildRevision } from '@rukpak/revisions';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
@@ -11,8 +11,7 @@ import { readLocalBundle } from '../local-bundle.js';
 import { formatOption, helmBinaryOption, outputOption, releaseNameOption, systemNamespaceOption } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { counted, print } from '../output/messages.js';
-import { guessScopes } from '../rendering/default-namespace.js';
-import { allObjects, formatOf, renderBundle } from '../rendering/render-bundle.js';
+import { formatOf, localBuild } from '../rendering/local-build.js';
 import { addRenderSettingOptions, readSettings } from '../settings.js';
 import { paint, printable } from '../terminal.js';
 
@@ -34,7 +33,7 @@ interface Findings {
   warnings: string[];
 }
 
-interface Verdict {
+interface BundleReport {
   bundle: string;
   valid: boolean;
   format?: string;
@@ -59,22 +58,22 @@ export function registerValidate(program: Command): void {
 }
 
 async function validate(locations: string[], options: ValidateOptions, command: Command): Promise<void> {
-  const verdicts: Verdict[] = [];
+  const reports: BundleReport[] = [];
   for (const location of locations) {
-    const verdict = await judge(location, options, command);
-    verdicts.push(verdict);
-    if (!options.output) print(verdictLines(verdict));
+    const report = await validateBundle(location, options, command);
+    reports.push(report);
+    if (!options.output) print(reportLines(report));
   }
-  if (options.output) printData(verdicts, options.output);
-  if (!verdicts.every(({ valid }) => valid)) process.exitCode = 1;
+  if (options.output) printData(reports, options.output);
+  if (!reports.every(({ valid }) => valid)) process.exitCode = 1;
 }
 
-async function judge(bundle: string, options: ValidateOptions, command: Command): Promise<Verdict> {
+async function validateBundle(bundle: string, options: ValidateOptions, command: Command): Promise<BundleReport> {
   try {
     const files = await readLocalBundle(bundle);
     const format = FORMAT_NAMES[PROVISIONER_IDS[options.format ?? formatOf(files)]];
     const { objects, warnings } = options.server
-      ? (await withCluster(command, (client) => propose(client, options.name, files, options))).candidate
+      ? await withCluster(command, (client) => propose(client, options.name, files, options))
       : await checkOffline(files, options);
     return { bundle, valid: !options.strict || warnings.length === 0, format, objects: objects.length, warnings };
   } catch (error) {
@@ -84,13 +83,13 @@ async function judge(bundle: string, options: ValidateOptions, command: Command)
 
 async function checkOffline(files: Files, options: ValidateOptions): Promise<Findings> {
   const { name, helmBinary, format = formatOf(files) } = options;
-  const { installNamespace, config } = await readSettings(options, PROVISIONER_IDS[format]);
-  const rendering = await renderBundle(files, { format, name, installNamespace, config, helmBinary });
-  const { objects, warnings } = prepareScoped(rendering, guessScopes(allObjects(rendering)));
-  return { objects, warnings: [...(rendering.warnings ?? []), ...warnings] };
+  const spec = await readSettings(options, PROVISIONER_IDS[format]);
+  const { request, unpack } = await localBuild(files, { format, name, spec, helmBinary });
+  const { revision, warnings } = await buildRevision(request, unpack);
+  return { objects: revision.objects, warnings };
 }
 
-function verdictLines({ bundle, valid, format, objects, warnings, error }: Verdict): string[] {
+function reportLines({ bundle, valid, format, objects, warnings, error }: BundleReport): string[] {
   const indented = (text: string): string => printable(text).replaceAll('\n', '\n    ');
   const content = objects === undefined ? '' : ` (${format}, ${counted(objects, 'object')})`;
   return [

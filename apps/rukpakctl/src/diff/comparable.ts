@@ -1,13 +1,14 @@
 import { HASH_ANNOTATION } from '@rukpak/engine';
 import { isKind, isRecord, SECRET, toYaml, type KubeObject } from '@rukpak/kube';
 
-import type { Preview } from './preview.js';
-
 // Both repeat the manifest, and so would give a Secret away.
 const HIDDEN_ANNOTATIONS = [HASH_ANNOTATION, 'kubectl.kubernetes.io/last-applied-configuration'];
 
 /** The two sides as YAML, equal unless something that matters differs. */
-export function comparable({ before, after }: Preview): { before?: string; after?: string } {
+export function comparable({ before, after }: { before?: KubeObject; after?: KubeObject }): {
+  before?: string;
+  after?: string;
+} {
   return {
     before: before && toYaml(masked(withoutBookkeeping(before), after, 'before')),
     after: after && toYaml(masked(withoutBookkeeping(after), before, 'after')),

@@ -1,21 +1,30 @@
 import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
-import type { Files } from '@rukpak/core';
-import type { KubeClient } from '@rukpak/kube';
+import { digestFiles, type Files } from '@rukpak/core';
+import { plan, preview, type Preview, type Step } from '@rukpak/engine';
+import type { KubeClient, KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
+import { buildRevision, inputDigest, namespaceSteps, pruneSteps, repairSteps } from '@rukpak/revisions';
+import { rolloutSteps, supplement, type Revision } from '@rukpak/revisions';
 
 import { findDeployment, proposedSpec } from '../deployments.js';
 import { installerClass } from '../detect-format.js';
-import { openInstallation } from '../inspect/installation.js';
-import { formatOf } from '../rendering/render-bundle.js';
+import { openInstallation, type OpenInstallation } from '../inspect/installation.js';
+import { referencesIn } from '../rendering/cluster-references.js';
+import { formatOf, localBuild, provisionerNamed, type LocalBuild } from '../rendering/local-build.js';
 import { readSettings, type SettingOptions } from '../settings.js';
 import { uploadTemplate } from '../upload.js';
-import { candidateOf, type Candidate } from './candidate.js';
-import { changesOf, type Change } from './changes.js';
 
 export interface ProposalOptions extends SettingOptions {
   format?: ProvisionerName;
   helmBinary?: string;
   systemNamespace: string;
+}
+
+export interface Proposal extends Preview {
+  objects: KubeObject[];
+  warnings: string[];
+  /** Whoever approves a hook must see what it runs. */
+  showsHooks?: boolean;
 }
 
 /** What `rukpakctl run` would do with these files and flags. It writes nothing. */
@@ -24,8 +33,8 @@ export async function propose(
   name: string,
   files: Files,
   options: ProposalOptions,
-): Promise<{ candidate: Candidate; changes: Change[] }> {
-  const format = options.format ?? formatOf(files);
+): Promise<Proposal> {
+  const { format = formatOf(files), helmBinary, systemNamespace } = options;
   const existing = await findDeployment(client, name);
   const provisionerClassName = installerClass(PROVISIONER_IDS[format], existing);
   const spec = proposedSpec(existing, {
@@ -35,7 +44,58 @@ export async function propose(
   });
   const deployment: BundleDeployment = { ...BUNDLE_DEPLOYMENT, metadata: { name }, ...existing, spec };
 
-  const installation = await openInstallation(client, deployment, options.systemNamespace);
-  const candidate = await candidateOf(installation, { files, format, helmBinary: options.helmBinary });
-  return { candidate, changes: await changesOf(installation, candidate) };
+  const installation = await openInstallation(client, deployment, systemNamespace);
+  const installer = installerOf(deployment);
+  const references = referencesIn(client, systemNamespace);
+  const build = await localBuild(files, {
+    name,
+    spec,
+    format,
+    installer,
+    helmBinary,
+    references,
+    cluster: installation,
+  });
+  const { steps, revision, warnings } = await stepsFor(installation, build, digestFiles(files));
+  const previewed = await preview(plan(installation.target, steps));
+  return { ...previewed, objects: revision.objects, warnings: [...warnings, ...warningsIn(previewed)] };
+}
+
+export function warningsIn({ changes }: Preview): string[] {
+  return changes.flatMap((change) => ('warning' in change && change.warning) || []);
+}
+
+async function stepsFor(
+  installation: OpenInstallation,
+  { request, unpack }: LocalBuild,
+  contentDigest: string,
+): Promise<{ steps: Step[]; revision: Revision; warnings: string[] }> {
+  const { history } = installation;
+  const supplemented = async (revision: Revision): Promise<Revision> => ({
+    ...revision,
+    objects: (await supplement(request.runner, revision, history.ledger.supplement)).objects,
+  });
+
+  // The provisioner would not render the same inputs again either, and a chart's random values would differ if it did.
+  const entry = history.latest;
+  const isCurrent = entry?.inputDigest === inputDigest(contentDigest, request);
+  const stored = isCurrent && ['applying', 'installed'].includes(entry.state) && (await history.revisionOf(entry));
+  const built = stored
+    ? { revision: stored, operation: entry.operation, warnings: [] }
+    : await buildRevision(request, unpack);
+  const revision = await supplemented(built.revision);
+  const apply =
+    stored && entry.state === 'installed'
+      ? [...namespaceSteps(installation, revision), ...repairSteps(revision)]
+      : await rolloutSteps(installation, stored ? entry : built, revision);
+  const prune = stored && entry.pruned ? [] : pruneSteps(installation, revision.leftovers);
+  return { steps: [...apply, ...prune], revision, warnings: built.warnings };
+}
+
+function installerOf({ metadata, spec }: BundleDeployment): ProvisionerName {
+  const installer = provisionerNamed(spec.provisionerClassName);
+  if (installer) return installer;
+  throw new Error(
+    `BundleDeployment "${metadata.name}" belongs to ${spec.provisionerClassName}, whose format rukpakctl cannot render`,
+  );
 }

@@ -1,20 +1,56 @@
 import { describeRef } from '@rukpak/kube';
 import { structuredPatch } from 'diff';
 
+import { printData, type DataFormat } from '../output/data.js';
+import { note, print, say, warn } from '../output/messages.js';
 import { paint, type Style } from '../terminal.js';
-import type { Change } from './changes.js';
+import { differencesOf, type Difference, type Differences } from './differences.js';
+import type { Proposal } from './proposal.js';
 
 // Comparing two large and unrelated texts takes quadratic time.
 const PATIENCE_MS = 5000;
 const LINE_STYLES: Record<string, Style> = { '+': 'green', '-': 'red', '@': 'cyan' };
 const ACTIONS = ['create', 'update', 'replace', 'delete', 'keep'] as const;
 
-export function changeLines(change: Change): string[] {
+/** True if anything differs. */
+export function printProposal(proposal: Proposal, output?: DataFormat): boolean {
+  proposal.warnings.forEach((warning) => warn(warning));
+  const differs = printDifferences(differencesOf(proposal), output);
+  for (const { waitingFor } of proposal.waits) note(`the rollout would wait for ${waitingFor}`);
+  return differs;
+}
+
+export function printDifferences({ changes, reapplied, hooks }: Differences, output?: DataFormat): boolean {
+  if (!output) print(hooks.flatMap(hookLines));
+  if (output) {
+    const entries = changes.map(({ before, after, ...change }) => ({
+      ...change,
+      diff: unifiedDiff({ ...change, before, after }).join('\n') || undefined,
+    }));
+    printData({ changes: entries, reapplied, hooks }, output);
+  } else if (changes.length > 0) {
+    print(changes.flatMap(changeLines));
+    say(tally(changes));
+  } else note('no differences');
+  for (const ref of reapplied) note(`${describeRef(ref)} would be applied again, with the same result`);
+  for (const hook of hooks) note(`the ${hook.event} hook ${describeRef(hook)} would run`);
+  return changes.length > 0;
+}
+
+export function changeLines(change: Difference): string[] {
   const title = paint('bold', `# ${change.action} ${describeRef(change)}${change.reason ? `: ${change.reason}` : ''}`);
   return [title, ...unifiedDiff(change).map((line) => paint(LINE_STYLES[line.charAt(0)], line)), ''];
 }
 
-export function unifiedDiff({ before = '', after = '' }: Change): string[] {
+function hookLines({ event, manifest, ...ref }: Differences['hooks'][number]): string[] {
+  if (!manifest) return [];
+  return [
+    paint('bold', `# run the ${event} hook ${describeRef(ref)}`),
+    ...changeLines({ action: 'create', ...ref, after: manifest }).slice(1),
+  ];
+}
+
+export function unifiedDiff({ before = '', after = '' }: Difference): string[] {
   const marked = (sign: string, text: string): string[] =>
     text
       .split('\n')
@@ -30,7 +66,7 @@ export function unifiedDiff({ before = '', after = '' }: Change): string[] {
 }
 
 /** Such as `2 to create, 1 to delete`. */
-export function tally(changes: readonly Change[]): string {
+export function tally(changes: readonly Difference[]): string {
   const counts = ACTIONS.map((wanted) => [wanted, changes.filter(({ action }) => action === wanted).length] as const);
   return counts.flatMap(([action, count]) => (count > 0 ? [`${count} to ${action}`] : [])).join(', ');
 }

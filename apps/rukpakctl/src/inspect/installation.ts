@@ -1,35 +1,32 @@
 import type { BundleDeployment } from '@rukpak/api';
 import { ChunkStore } from '@rukpak/core';
-import { Tracker, type Scope } from '@rukpak/engine';
+import { withoutWatches, type Target } from '@rukpak/engine';
 import type { KubeClient } from '@rukpak/kube';
-import { History, LABELLING, RevisionStore } from '@rukpak/provisioner';
-
-import { findDeployment } from '../deployments.js';
+import { History, LABELLING, RevisionStore, targetOf, type Installation } from '@rukpak/revisions';
 
 /** A deployment as its provisioner sees it, for reading only. */
-export interface Installation {
-  deployment: BundleDeployment;
-  history: History;
+export interface OpenInstallation extends Installation {
   store: ChunkStore;
   /** Acts as the user, who may not be allowed to impersonate the deployment's account. */
-  scope: Scope;
+  target: Target;
 }
 
 export async function openInstallation(
   client: KubeClient,
   deployment: BundleDeployment,
   systemNamespace: string,
-): Promise<Installation> {
+): Promise<OpenInstallation> {
   const { name } = deployment.metadata;
   const store = new ChunkStore(client, systemNamespace);
   const history = await openHistory({ client, store }, name);
   if (!history.latest && deployment.status?.activeBundle && !deployment.metadata.deletionTimestamp) {
     throw new Error(
-      `namespace ${systemNamespace} holds no revisions of "${name}": check --system-namespace, or run "rukpakctl migrate" if RukPak installed it`,
+      `namespace ${systemNamespace} holds no revisions of "${name}": check --system-namespace, or run "rukpakctl migrate" if RukPak installed it. If they are lost, restore them or install the bundle again`,
     );
   }
-  const { adopt = false, ignoreDifferences = [] } = deployment.spec;
-  return { deployment, history, store, scope: { ...scopeOf(client, name), adopt, ignore: ignoreDifferences } };
+  const target = targetOf(deployment, withoutWatches(client, LABELLING), { store });
+  // No hook is run from here, so none can time out.
+  return { deployment, history, store, target, systemNamespace, hookTimeoutMs: Infinity };
 }
 
 /** Reads the ledger afresh on every call. */
@@ -38,17 +35,4 @@ export function openHistory(
   name: string,
 ): Promise<History> {
   return History.open({ store, revisions: new RevisionStore(client, store) }, name);
-}
-
-/** Its tracker watches nothing until the engine is asked to roll objects out. */
-export function scopeOf(client: KubeClient, owner: string): Scope {
-  return {
-    owner,
-    client,
-    tracker: new Tracker(client, { labelling: LABELLING, wake: () => undefined }),
-    adopt: false,
-    ignore: [],
-    ownerExists: (name) => findDeployment(client, name).then(Boolean),
-    onWrite: () => undefined,
-  };
 }

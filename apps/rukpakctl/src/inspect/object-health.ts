@@ -1,36 +1,34 @@
-import { deletesItself, diagnose, forEachObject, getAtAnyVersion, inPhases, type Ailment } from '@rukpak/engine';
-import { messageOf, refOf, type KubeClient, type KubeObject, type ObjectRef } from '@rukpak/kube';
+import { getAtAnyVersion, inPhases, type FailedJobs, type HealthProblem, type Target } from '@rukpak/engine';
+import { investigate, mapObjects, problemOfAbsent } from '@rukpak/engine/internal';
+import { messageOf, refOf, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
-export interface ObjectHealth extends ObjectRef {
-  health: Ailment['state'] | 'Healthy' | 'Unknown';
+interface Health {
+  health: HealthProblem['state'] | 'Healthy' | 'Unknown';
   detail?: string;
 }
 
+export type ObjectHealth = ObjectRef & Health;
+
 /** In the order of a rollout. An object that cannot be read is Unknown, and hides none of the others. */
-export async function healthOf(client: KubeClient, manifests: readonly KubeObject[]): Promise<ObjectHealth[]> {
-  const report = inPhases(manifests)
-    .flat()
-    .map((manifest) => ({ manifest, ref: refOf(manifest), verdict: { health: 'Unknown' } as Verdict }));
-  await forEachObject(
-    report,
-    ({ ref }) => ref,
-    async (item) => {
-      item.verdict = await getAtAnyVersion(client, item.ref).then(
-        (live) => verdictOn(item.manifest, live),
-        (error: unknown) => ({ health: 'Unknown', detail: messageOf(error) }),
-      );
-    },
-  );
-  return report.map(({ ref, verdict }) => ({ ...ref, ...verdict }));
-}
-
-type Verdict = Pick<ObjectHealth, 'health' | 'detail'>;
-
-function verdictOn(manifest: KubeObject, live: KubeObject | undefined): Verdict {
-  if (!live) {
-    const expires = deletesItself(manifest);
-    return expires ? { health: 'Healthy', detail: 'finished and expired' } : { health: 'NotFound' };
-  }
-  const ailment = diagnose(live);
-  return ailment ? { health: ailment.state, detail: ailment.detail } : { health: 'Healthy' };
+export async function healthOf(
+  target: Target,
+  manifests: readonly KubeObject[],
+  failedJobs: FailedJobs = {},
+): Promise<ObjectHealth[]> {
+  const healthOfObject = async (manifest: KubeObject): Promise<Health> => {
+    const live = await getAtAnyVersion(target.client, refOf(manifest));
+    const problem = live
+      ? await investigate(target, refOf(live), target.tracker.remember(live))
+      : problemOfAbsent(manifest, failedJobs);
+    if (!problem) return live ? { health: 'Healthy' } : { health: 'Healthy', detail: 'finished and expired' };
+    return problem.state === 'NotFound' ? { health: problem.state } : { health: problem.state, detail: problem.detail };
+  };
+  const { results } = await mapObjects(inPhases(manifests).flat(), refOf, async (manifest) => {
+    const health = await healthOfObject(manifest).catch((error: unknown): Health => ({
+      health: 'Unknown',
+      detail: messageOf(error),
+    }));
+    return { ...refOf(manifest), ...health };
+  });
+  return results;
 }

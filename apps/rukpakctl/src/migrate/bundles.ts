@@ -26,7 +26,7 @@ export function planBundle(migration: Migration, bundle: Bundle): Step[] {
   if (!source || status?.pin || metadata.deletionTimestamp) return steps;
   if (source.image && !source.image.ref.includes('@'))
     warn(
-      `RukPak recorded no digest for Bundle "${metadata.name}", so its tag will be resolved again; what is installed stays`,
+      `RukPak recorded no digest for Bundle "${metadata.name}", so without a saved copy its tag will be resolved again; what is installed stays`,
     );
   return steps;
 }
@@ -67,10 +67,11 @@ export async function planSuccessor(
     else if (source && !successor.status?.pin) await pin(migration, successor, source);
   };
   const holds = async (bundle: Bundle): Promise<boolean> => {
-    const blob = { purpose: type === 'upload' ? 'upload' : 'content', name: bundle.metadata.name } as const;
-    return (await store.head(blob)) !== undefined;
+    const purposes = type === 'upload' ? (['upload', 'content'] as const) : (['content'] as const);
+    const heads = await Promise.all(purposes.map((purpose) => store.head({ purpose, name: bundle.metadata.name })));
+    return heads.some((head) => head !== undefined);
   };
-  const isDone = current && (source ? current.status?.pin : (await holds(current)) || !(await holds(predecessor)));
+  const isDone = current && ((await holds(current)) || (source ? current.status?.pin : !(await holds(predecessor))));
   return isDone ? [] : [{ description: `replace Bundle "${predecessor.metadata.name}" with "${name}"`, run }];
 }
 

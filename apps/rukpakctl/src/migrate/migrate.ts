@@ -1,7 +1,6 @@
 import { BUNDLE, BUNDLE_DEPLOYMENT } from '@rukpak/api';
 import { ChunkStore } from '@rukpak/core';
-import { summarize } from '@rukpak/engine';
-import { messageOf, type KubeClient } from '@rukpak/kube';
+import { summarize, messageOf, type KubeClient } from '@rukpak/kube';
 
 import { judgeVersion } from '../check/cluster.js';
 import { serverVersion } from '../cluster-access.js';

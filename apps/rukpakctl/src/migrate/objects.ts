@@ -1,13 +1,7 @@
 import { OWNER_NAME_LABEL, ownerLabels, type BundleDeployment } from '@rukpak/api';
-import {
-  FIELD_MANAGER,
-  HASH_ANNOTATION,
-  forEachObject,
-  manifestHash,
-  summarize,
-  takeOverManagers,
-} from '@rukpak/engine';
-import { hasStatus, refOf, type KubeClient, type KubeObject, type ObjectRef } from '@rukpak/kube';
+import { FIELD_MANAGER, HASH_ANNOTATION, manifestHash, takeOverManagers } from '@rukpak/engine';
+import { mapObjects } from '@rukpak/engine/internal';
+import { combineFailures, hasStatus, refOf, type KubeClient, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
 import { OWNER_ANNOTATIONS, isOwnedBy, type Installed } from './release.js';
 
@@ -45,8 +39,8 @@ export async function takeOverObjects(
       }
     }
   };
-  const errors = await forEachObject(targetsOf(installed), ({ ref }) => ref, takeOver);
-  if (errors.length > 0) throw new Error(summarize(errors.map(({ message }) => message)));
+  const { failures } = await mapObjects(targetsOf(installed), ({ ref }) => ref, takeOver);
+  if (failures.length > 0) throw combineFailures(failures);
 }
 
 async function takeOverObject(

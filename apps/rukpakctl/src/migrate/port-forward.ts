@@ -4,8 +4,7 @@ import { Duplex } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 
 import { refOf, type KubeClient, type KubeObject } from '@rukpak/kube';
-import { HttpsProxyAgent } from 'hpagent';
-import { WebSocket, type ClientOptions } from 'ws';
+import { WebSocket } from 'ws';
 
 // Each message starts with its channel's number, and each channel starts with the port's two bytes.
 const PROTOCOL = 'v4.channel.k8s.io';
@@ -21,8 +20,8 @@ export async function getFromPod(
   pod: KubeObject,
   { port, path, timeoutMs }: { port: number; path: string; timeoutMs: number },
 ): Promise<Buffer | undefined> {
-  const signal = AbortSignal.timeout(timeoutMs);
   const socket = await openSocket(client, `${await client.pathOf(refOf(pod), 'portforward')}?ports=${port}`);
+  const signal = AbortSignal.timeout(timeoutMs);
   const stream = streamOf(socket);
   try {
     await once(socket, 'open', { signal });
@@ -42,17 +41,13 @@ export async function getFromPod(
   }
 }
 
-async function openSocket({ transport: { connection } }: KubeClient, path: string): Promise<WebSocket> {
-  const { server, tlsServerName, skipTlsVerify, proxyUrl, impersonate } = connection;
-  const { authorization, ...tls } = await connection.credentials();
-  const options: ClientOptions & { servername?: string } = {
-    ...tls,
-    servername: tlsServerName,
-    rejectUnauthorized: !skipTlsVerify,
-    agent: proxyUrl ? new HttpsProxyAgent({ proxy: proxyUrl }) : undefined,
-    headers: { ...(authorization && { authorization }), ...(impersonate && { 'impersonate-user': impersonate }) },
-  };
-  return new WebSocket(`${server.replace(/\/$/, '')}${path}`, PROTOCOL, options);
+async function openSocket({ transport }: KubeClient, path: string): Promise<WebSocket> {
+  const { socket, headers } = await transport.dial();
+  return new WebSocket(`${transport.connection.server}${path}`, PROTOCOL, {
+    // The types leave out lists, which Node sends as repeated headers.
+    headers: headers as Record<string, string>,
+    createConnection: () => socket,
+  });
 }
 
 function streamOf(socket: WebSocket): Duplex {

@@ -1,9 +1,10 @@
 import { BUNDLE_DEPLOYMENT, HELM_PROVISIONER, type BundleDeployment } from '@rukpak/api';
-import { isLifecycleHook, prepare } from '@rukpak/engine';
+import { isLifecycleHook } from '@rukpak/engine';
+import { prepare } from '@rukpak/engine/internal';
 import { readRelease, releaseContents, releaseMemo, type Release, type ReleaseRecord } from '@rukpak/format-helm';
 import { NoSuchKindError, describeRef, isKind, keyOf, locate, refOf, requireResource } from '@rukpak/kube';
 import type { KubeObject, ObjectRef, OwnerReference, Served } from '@rukpak/kube';
-import { distinct, without, type Revision } from '@rukpak/provisioner';
+import { distinct, without, type Revision } from '@rukpak/revisions';
 
 import type { Migration } from './plan.js';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-import { HELM_PROVISIONER, PLAIN_PROVISIONER, type Bundle } from '@rukpak/api';
+import { HELM_PROVISIONER, PLAIN_PROVISIONER, type Bundle, type BundleSource } from '@rukpak/api';
 import {
   digestFiles,
   filesUnder,
@@ -13,34 +13,49 @@ import {
   type ChunkStore,
   type Files,
 } from '@rukpak/core';
+import { withoutLogin } from '@rukpak/core/internal';
 import { helmFormat } from '@rukpak/format-helm';
 import { plainFormat } from '@rukpak/format-plain';
 import { messageOf, type KubeObject } from '@rukpak/kube';
-import { storeContent, type Pin } from '@rukpak/provisioner';
+import { resolvedSourceOf, storeContent, type Pin } from '@rukpak/provisioner';
 
 import { CLIENT_LIMITS } from '../local-bundle.js';
 import { download, flagOf } from './download.js';
 import { isClaimed, type Migration, type Step } from './plan.js';
 
 /**
- * Copies out what exists only on the disks of RukPak's Pods: uploads, and what a URL gave when it was fetched. Other
- * sources can be fetched again as they were. It downloads while planning, so that a failure changes nothing.
+ * Copies out what may exist only on the disks of RukPak's Pods: uploads, and whatever it serves of a source that may
+ * since have died or moved. It downloads while planning, so that all that cannot be saved is known before a change.
  */
 export async function planRescue(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step[]> {
-  if (bundle.metadata.deletionTimestamp) return [];
-  const { type } = bundle.spec.source;
+  const { store, warn } = migration;
+  const { name, deletionTimestamp } = bundle.metadata;
   const running = servers.filter(({ metadata }) => !metadata.deletionTimestamp);
-  // A provisioner that got here first is waiting for the upload, which only RukPak has.
-  if (type === 'upload' && (running.length > 0 || !isClaimed(bundle))) return planUpload(migration, bundle, running);
-  return type === 'http' && !isClaimed(bundle) && bundle.status?.phase === 'Unpacked'
-    ? planContent(migration, bundle, running)
-    : [];
+  // A provisioner that got here first may be waiting for what only RukPak has, for as long as RukPak runs.
+  if (deletionTimestamp || (isClaimed(bundle) && running.length === 0)) return [];
+
+  const isUpload = bundle.spec.source.type === 'upload';
+  if (isUpload && (await readUpload(store, bundle))) return [];
+  const upload = isUpload ? await planUpload(migration, bundle, running) : undefined;
+  if (upload) return [upload];
+
+  // One without a phase is a successor from an earlier run, and gets what its predecessor has.
+  if (!bundle.status?.phase || (await store.head({ purpose: 'content', name }))) return [];
+  try {
+    return [await planContent(migration, bundle, running)];
+  } catch (error) {
+    warn(
+      isUpload
+        ? `no upload is saved for Bundle "${name}": what is installed stays, and "rukpakctl run" uploads it again`
+        : `the content of Bundle "${name}" is not saved, and will be fetched from its source again, which changes nothing that is installed: ${messageOf(error)}`,
+    );
+    return [];
+  }
 }
 
-async function planUpload(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step[]> {
-  const { store, options, warn } = migration;
+async function planUpload(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step | undefined> {
+  const { store, options } = migration;
   const { name } = bundle.metadata;
-  if (await readUpload(store, bundle)) return [];
   const read = async (): Promise<Buffer | undefined> => {
     const file = options.uploadsFrom && join(options.uploadsFrom, `${name}.tgz`);
     const server = servers.find((each) => flagOf(each, 'upload-storage-dir')) ?? named(servers, 'core');
@@ -58,39 +73,54 @@ async function planUpload(migration: Migration, bundle: Bundle, servers: KubeObj
       { cause },
     );
   });
-  if (tgz) return [{ description: `save the upload of Bundle "${name}"`, run: () => saveUpload(store, bundle, tgz) }];
-  // One without a phase is a successor from an earlier run, and gets its predecessor's upload.
-  if (bundle.status?.phase)
-    warn(`no upload is saved for Bundle "${name}": what is installed stays, and "rukpakctl run" uploads it again`);
-  return [];
+  return tgz && { description: `save the upload of Bundle "${name}"`, run: () => saveUpload(store, bundle, tgz) };
 }
 
-async function planContent(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step[]> {
-  const { store, warn } = migration;
+async function planContent(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Step> {
   const { name } = bundle.metadata;
-  if (await store.head({ purpose: 'content', name })) return [];
-  const { provisionerClassName, source } = bundle.spec;
+  const stored = await readArchive(await downloadContent(migration, bundle, servers), CLIENT_LIMITS);
+  const { fetched, content } = await unpack(bundle, stored);
+  const source = withoutLogins(resolvedSourceOf(bundle) ?? bundle.spec.source);
+  const saved = { bytes: await packArchive(content), pin: { source, digest: digestFiles(fetched) } };
+  return {
+    description: `save the content of Bundle "${name}"`,
+    run: () => saveContent(migration.store, bundle, saved),
+  };
+}
+
+/** A Bundle that is failing has lost its `contentURL`, so each server that may have it is asked. */
+async function downloadContent(migration: Migration, bundle: Bundle, servers: KubeObject[]): Promise<Buffer> {
   const service = /\/\/([^./:]+)/.exec(bundle.status?.contentURL ?? '')?.[1];
-  const server =
-    named(servers, service) ?? named(servers, provisionerClassName === HELM_PROVISIONER ? 'helm-provisioner' : 'core');
-  try {
-    const tgz = await download(migration, server, `/bundles/${name}.tgz`);
-    if (!tgz) throw new Error('RukPak no longer has it');
-    const { fetched, content } = await unpack(provisionerClassName, await readArchive(tgz, CLIENT_LIMITS));
-    const saved = { bytes: await packArchive(content), pin: { source, digest: digestFiles(fetched) } };
-    return [{ description: `save the content of Bundle "${name}"`, run: () => saveContent(store, bundle, saved) }];
-  } catch (error) {
-    warn(
-      `the content of Bundle "${name}" will be fetched from its URL again, which changes nothing that is installed: ${messageOf(error)}`,
-    );
-    return [];
+  const usual = bundle.spec.provisionerClassName === HELM_PROVISIONER ? 'helm-provisioner' : 'core';
+  const withStorage = servers.filter((each) => flagOf(each, 'provisioner-storage-dir') ?? flagOf(each, 'storage-dir'));
+  let failure: unknown;
+  for (const server of new Set([named(servers, service), named(servers, usual), ...withStorage])) {
+    const tgz = await download(migration, server, `/bundles/${bundle.metadata.name}.tgz`).catch((error: unknown) => {
+      failure ??= error;
+    });
+    if (tgz) return tgz;
   }
+  throw failure ?? new Error('RukPak does not have it');
+}
+
+/** A pin is shown in the status. */
+function withoutLogins({ git, http, ...source }: BundleSource): BundleSource {
+  return {
+    ...source,
+    ...(git && { git: { ...git, repository: withoutLogin(git.repository) } }),
+    ...(http && { http: { ...http, url: withoutLogin(http.url) } }),
+  };
 }
 
 /** From RukPak's stored form to ours. Of a registry bundle it kept the conversion alone, which is all that a plain deployment reads. */
-async function unpack(bundleClass: string, stored: Files): Promise<{ fetched: Files; content: Files }> {
+async function unpack({ spec }: Bundle, stored: Files): Promise<{ fetched: Files; content: Files }> {
+  const bundleClass = spec.provisionerClassName;
   const context = { limits: CLIENT_LIMITS, flags: {}, signal: AbortSignal.timeout(CLIENT_LIMITS.timeoutMs) };
-  if (bundleClass === PLAIN_PROVISIONER) return { fetched: stored, content: await plainFormat.unpack(stored, context) };
+  if (bundleClass === PLAIN_PROVISIONER) {
+    // The digest must be that of a later fetch, which keeps of an image only what the format reads.
+    const fetched = spec.source.image ? new Map([...stored].filter(([path]) => plainFormat.reads?.(path))) : stored;
+    return { fetched, content: await plainFormat.unpack(fetched, context) };
+  }
   if (bundleClass !== HELM_PROVISIONER) return { fetched: stored, content: stored };
   // RukPak put a chart that had no directory of its own under this one.
   const fetched = stored.has('chart/Chart.yaml') ? filesUnder(stored, 'chart') : stored;

@@ -1,7 +1,8 @@
 import { HELM_PROVISIONER, UNINSTALL_FINALIZER, ownerLabels, type Bundle, type BundleDeployment } from '@rukpak/api';
 import { listRecords, type Release, type ReleaseRecord } from '@rukpak/format-helm';
 import { SECRET, toYaml } from '@rukpak/kube';
-import { addFinalizer, digestOf, hasFinalizer, specDigest, type NewEntry, type Revision } from '@rukpak/provisioner';
+import { addFinalizer, hasFinalizer } from '@rukpak/provisioner';
+import { digestOf, specDigest, type NewEntry, type Revision } from '@rukpak/revisions';
 
 import { openHistory } from '../inspect/installation.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';

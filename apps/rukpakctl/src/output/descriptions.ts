@@ -1,5 +1,7 @@
-import { FORMAT_NAMES, type BundleSource, type Condition } from '@rukpak/api';
+import { FORMAT_NAMES, type BundleDeploymentStatus, type BundleSource, type Condition } from '@rukpak/api';
+import { describeRelease } from '@rukpak/api/internal';
 
+import { paint, printable } from '../terminal.js';
 import type { Cell } from './table.js';
 
 /** Another author's provisioner goes by its ID. */
@@ -9,18 +11,38 @@ export function describeFormat(provisionerClassName: string): string {
     : provisionerClassName;
 }
 
-export function describeSource({ type, image, git, http, configMaps }: BundleSource): string {
-  if (image) return `image ${image.ref}`;
+export function describeSource({ type, image, git, http, configMaps, helmRepository }: BundleSource): string {
+  if (image) return `image ${image.ref} ${image.semver ?? ''}`.trim();
+  if (helmRepository) {
+    const { url, chart, version = '' } = helmRepository;
+    return `helmRepository ${withoutCredentials(url)} ${chart} ${version}`.trim();
+  }
   if (http) return `http ${withoutCredentials(http.url)}`;
   if (configMaps?.length) return `configMaps ${configMaps.map(({ configMap }) => configMap.name).join(',')}`;
   if (!git) return type;
   const directory = git.directory ? ` (${git.directory})` : '';
-  return `git ${withoutCredentials(git.repository)}@${git.ref.commit || git.ref.tag || git.ref.branch}${directory}`;
+  return `git ${withoutCredentials(git.repository)}@${git.ref.commit || git.ref.tag || git.ref.branch || git.ref.semver}${directory}`;
+}
+
+export function describeRunning(source: NonNullable<BundleDeploymentStatus['source']>): string {
+  return describeRelease(source) + (source.newerVersion ? `; ${source.newerVersion} is outside the range` : '');
+}
+
+export function pendingLines({
+  id,
+  version,
+  summary,
+  risks = [],
+}: NonNullable<BundleDeploymentStatus['pending']>): string[] {
+  return [
+    paint('bold', `Plan ${id}${version ? `, for ${version}` : ''}: ${summary}`),
+    ...risks.map((risk) => `  ${paint('yellow', 'risk:')} ${printable(risk)}`),
+  ];
 }
 
 /** A signed URL has them in its query. */
 function withoutCredentials(url: string): string {
-  return url.replace(/^(https?:\/\/)[^/]*@/i, '$1').replace(/\?.*/s, '');
+  return url.replace(/^((?:https?|oci):\/\/)[^/]*@/i, '$1').replace(/\?.*/s, '');
 }
 
 export function statusCell(condition: Condition | undefined): Cell {

@@ -1,31 +1,22 @@
+import createSpinner, { type Spinner } from 'yocto-spinner';
+
 import { firstLine, isTerminal, paint, printable } from '../terminal.js';
 
-const FRAMES = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
-const FRAME_MS = 100;
-const ERASE_LINE = '\r\x1b[K';
-
-let spinner: NodeJS.Timeout | undefined;
+let spinner: Spinner | undefined;
 
 /** On a terminal it replaces the last one, and anything printed later erases it. Elsewhere it is a plain line. */
 export function showProgress(line: string): void {
   const { stderr } = process;
   if (!isTerminal(stderr)) return void stderr.write(`  ${printable(line)}\n`);
-  let frame = 0;
-  const draw = (): void => {
-    // A line that wraps could not be erased.
-    const text = firstLine(line).slice(0, (stderr.columns || 80) - 3);
-    stderr.write(`${ERASE_LINE}${paint('cyan', FRAMES.charAt(frame++ % FRAMES.length), stderr)} ${text}`);
-  };
-  clearInterval(spinner);
-  spinner = setInterval(draw, FRAME_MS).unref();
-  draw();
+  // On a signal the library shows the cursor again and exits, which would cut short a command that cleans up.
+  const handleSignals = process.listenerCount('SIGINT') === 0;
+  spinner ??= createSpinner({ text: firstLine(line), handleSignals }).start();
+  if (spinner.text !== firstLine(line)) spinner.text = firstLine(line);
 }
 
 export function endProgress(): void {
-  if (!spinner) return;
-  clearInterval(spinner);
+  spinner?.stop();
   spinner = undefined;
-  process.stderr.write(ERASE_LINE);
 }
 
 /** For lines whose parts have been through `paint` or `printable`. */

@@ -1,14 +1,18 @@
-import type { Condition } from '@rukpak/api';
+import type { BundleDeploymentStatus, Condition } from '@rukpak/api';
 
 import type { ObjectHealth } from '../inspect/object-health.js';
 import { paint, printable, type Style } from '../terminal.js';
-import { statusCell } from './descriptions.js';
+import { describeRunning, pendingLines, statusCell } from './descriptions.js';
 import { table, type Cell } from './table.js';
 
 export interface StatusReport {
   name: string;
   format: string;
   source: string;
+  /** The deployment's `status.source`. */
+  running?: BundleDeploymentStatus['source'];
+  /** The deployment's `status.pending`. */
+  plan?: BundleDeploymentStatus['pending'];
   namespace?: string;
   activeBundle?: string;
   /** The one that is installed. */
@@ -34,6 +38,7 @@ export function statusLines(report: StatusReport): string[] {
     Name: report.name,
     Format: report.format,
     Source: report.source,
+    Version: report.running && describeRunning(report.running),
     Namespace: report.namespace,
     Bundle: report.activeBundle,
     Revision: [revision, pending && `(${pending.number} is ${pending.state})`].filter(Boolean).join(' '),
@@ -42,6 +47,7 @@ export function statusLines(report: StatusReport): string[] {
   };
   return [
     ...table(Object.entries(facts).flatMap(([label, value]) => (value ? [[`${label}:`, printable(value)]] : []))),
+    ...(report.plan ? ['', ...pendingLines(report.plan)] : []),
     '',
     paint('bold', 'Conditions:'),
     ...table(report.conditions.flatMap((condition) => conditionRows(condition, report.generation))),

@@ -1,5 +1,5 @@
 import type { Target } from '@rukpak/core';
-import { keyOf, locate, type KubeObject, type ObjectRef } from '@rukpak/kube';
+import { fieldAt, isRecord, keyOf, locate, summarize, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
 import { RELEASE_NAME_ANNOTATION, RELEASE_NAMESPACE_ANNOTATION, releaseContents } from './contents.js';
 import { isForeign, listRecords, readRelease, sinceUninstall, type ReleaseRecord } from './history.js';
@@ -58,4 +58,22 @@ export async function droppedObjects(
     }),
   );
   return dropped.flat();
+}
+
+/** A takeover does not reuse the release's values. This names those that ours lack, and never what they hold. */
+export async function lostValuesWarnings(target: Target, inherited: ReleaseRecord[], ours: unknown): Promise<string[]> {
+  const record = inherited.findLast(({ status }) => status === 'deployed') ?? inherited.at(-1);
+  const lost = record ? missingKeys((await readRelease(target, record)).config, ours) : [];
+  if (lost.length === 0) return [];
+  const remedy = `copy them from "helm get values ${target.name} --namespace ${target.namespace}" into spec.config`;
+  return [
+    `the Helm release has values that this deployment lacks, which go back to their defaults: ${summarize(lost, ', ')}; ${remedy}`,
+  ];
+}
+
+function missingKeys(theirs: unknown, ours: unknown, prefix = ''): string[] {
+  return Object.entries(isRecord(theirs) ? theirs : {}).flatMap(([key, value]) => {
+    if (isRecord(value)) return missingKeys(value, fieldAt(ours, key), `${prefix}${key}.`);
+    return value !== null && fieldAt(ours, key) === undefined ? [`${prefix}${key}`] : [];
+  });
 }

@@ -44,13 +44,23 @@ export function kubernetesVersion(env: NodeJS.ProcessEnv = process.env): string 
   );
 }
 
+/** Helm alone, for a render that needs no cluster. */
+export function helmToolSet(): ToolSet<'helm'> {
+  const url = `https://get.helm.sh/helm-v${HELM}-${os}-${arch}.tar.gz`;
+  return {
+    name: `helm-${HELM}`,
+    condaPackages: [`kubernetes-helm=${HELM}`],
+    tools: { helm: { url, checksumUrl: `${url}.sha256sum`, member: `${os}-${arch}/helm` } },
+  };
+}
+
 export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
   const component = (name: string): Download => {
     const url = `https://dl.k8s.io/release/v${kubernetes}/bin/${os}/${arch}/${name}`;
     return { url, checksumUrl: `${url}.sha256` };
   };
   const etcd = `etcd-v${RELEASED_ETCD}-${os}-${arch}`;
-  const helm = `https://get.helm.sh/helm-v${HELM}-${os}-${arch}.tar.gz`;
+  const helm = helmToolSet();
   const kustomize = `kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`;
   return {
     name: `kubernetes-${kubernetes}`,
@@ -58,7 +68,7 @@ export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
       `kubernetes-server=${kubernetes}`,
       `kubernetes-client=${kubernetes}`,
       `etcd=${CONDA_ETCD}`,
-      `kubernetes-helm=${HELM}`,
+      ...helm.condaPackages,
       `kustomize=${KUSTOMIZE}`,
     ],
     tools: {
@@ -66,7 +76,7 @@ export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
       'kube-apiserver': component('kube-apiserver'),
       'kube-controller-manager': component('kube-controller-manager'),
       kubectl: component('kubectl'),
-      helm: { url: helm, checksumUrl: `${helm}.sha256sum`, member: `${os}-${arch}/helm` },
+      ...helm.tools,
       kustomize: githubRelease(
         'kubernetes-sigs/kustomize',
         `kustomize/v${KUSTOMIZE}`,

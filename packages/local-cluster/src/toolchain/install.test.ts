@@ -10,7 +10,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 
 import { outputOf } from '../command.js';
 import { clusterToolSet, kubernetesVersion, type ToolSet } from './catalog.js';
-import { ensureTools } from './install.js';
+import { ensureHelm, ensureTools } from './install.js';
 
 const script = (text: string) => `#!/bin/sh\n${text}\n`;
 const sha256 = (content: string | Buffer) => createHash('sha256').update(content).digest('hex');
@@ -94,6 +94,11 @@ test('a conda client is asked for conda-forge alone, and its failure is not pape
     /cannot solve: .*--override-channels --channel conda-forge demo=1.0/,
   );
   expect(requests).toEqual([]);
+});
+
+test('Helm is installed without the control plane', async () => {
+  await writeFile(join(dir, 'mamba'), script('echo "asked for: $*" >&2; exit 1'), { mode: 0o755 });
+  await expect(ensureHelm({ env })).rejects.toThrow(/asked for: .* conda-forge kubernetes-helm=[\d.]+$/m);
 });
 
 test('RUKPAK_TOOLS_DIR is used as it is, and must hold every tool', async () => {

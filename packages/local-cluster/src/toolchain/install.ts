@@ -4,10 +4,12 @@ import { mkdir, rm, symlink, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
+import which from 'which';
+
 import { outputOf } from '../command.js';
 import { tryLock } from '../lock.js';
 import { waitFor } from '../wait.js';
-import { clusterToolSet, kubernetesVersion, testToolSet } from './catalog.js';
+import { clusterToolSet, helmToolSet, kubernetesVersion, testToolSet } from './catalog.js';
 import type { ClusterTool, Download, TestTool, ToolSet } from './catalog.js';
 import { downloadTool } from './download.js';
 
@@ -32,6 +34,14 @@ export function ensureClusterTools(options: InstallOptions = {}): Promise<Cluste
   return ensureTools(clusterToolSet(kubernetesVersion(options.env)), options);
 }
 
+/** The path of the pinned Helm. It is installed alone, unless the control plane's tools are there already. */
+export async function ensureHelm(options: InstallOptions = {}): Promise<string> {
+  const { env = process.env } = options;
+  const cluster = clusterToolSet(kubernetesVersion(env));
+  const useCluster = !env.RUKPAK_TOOLS_DIR && existsSync(markerOf(prefixOf(cluster, env)));
+  return (await ensureTools<'helm'>(useCluster ? cluster : helmToolSet(), options)).helm;
+}
+
 export function ensureTestTools(options: InstallOptions = {}): Promise<TestTools> {
   return ensureTools(testToolSet(), options);
 }
@@ -45,10 +55,8 @@ export async function ensureTools<Name extends string>(
   if (env.RUKPAK_TOOLS_DIR) return locate(set, resolve(env.RUKPAK_TOOLS_DIR), 'add it, or unset RUKPAK_TOOLS_DIR');
 
   const cache = cacheDirectory(env);
-  const pins = createHash('sha256').update(set.condaPackages.join()).digest('hex').slice(0, 8);
-  const prefix = join(cache, `${set.name}-${pins}`);
-  // A conda prefix cannot be renamed into place, so a marker written last says that it is whole.
-  const marker = join(prefix, 'complete');
+  const prefix = prefixOf(set, env);
+  const marker = markerOf(prefix);
   if (!existsSync(marker)) {
     await mkdir(cache, { recursive: true });
     const acquire = (): Promise<(() => Promise<void>) | false> =>
@@ -68,6 +76,16 @@ export async function ensureTools<Name extends string>(
     }
   }
   return locate(set, prefix, 'delete that directory and run this again');
+}
+
+function prefixOf(set: ToolSet<string>, env: NodeJS.ProcessEnv): string {
+  const pins = createHash('sha256').update(set.condaPackages.join()).digest('hex').slice(0, 8);
+  return join(cacheDirectory(env), `${set.name}-${pins}`);
+}
+
+/** A conda prefix cannot be renamed into place, so a marker written last says that it is whole. */
+function markerOf(prefix: string): string {
+  return join(prefix, 'complete');
 }
 
 async function install(set: ToolSet<string>, prefix: string, options: InstallOptions): Promise<void> {
@@ -97,12 +115,13 @@ async function install(set: ToolSet<string>, prefix: string, options: InstallOpt
 }
 
 function findIn(directories: string[], name: string): string | undefined {
-  return directories.map((directory) => resolve(directory, name)).find(existsSync);
+  const found = which.sync(name, { path: directories.join(delimiter), nothrow: true });
+  return found ? resolve(found) : undefined;
 }
 
 function locate<Name extends string>(set: ToolSet<Name>, directory: string, remedy: string): Record<Name, string> {
   const paths = Object.keys(set.tools).map((name) => {
-    const path = findIn([join(directory, 'bin'), directory], name);
+    const path = [join(directory, 'bin', name), join(directory, name)].find(existsSync);
     if (!path) throw new Error(`${name} is not in ${directory}: ${remedy}`);
     return [name, path];
   });

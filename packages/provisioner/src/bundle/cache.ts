@@ -3,7 +3,7 @@ import { deploymentOf, hasClass } from '@rukpak/core';
 import { Informer } from '@rukpak/kube';
 
 import { CLASS_FIELD, watchOptions, withoutManagedFields } from '../resource-watch.js';
-import type { Environment } from '../runtime.js';
+import type { Environment } from '../environment.js';
 
 /** The Bundles of our class, and, to read only, those that deployments have generated for other classes. */
 export class BundleCache {

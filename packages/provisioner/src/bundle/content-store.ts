@@ -14,7 +14,7 @@ import { Informer, SECRET, cacheKey, type OwnerReference } from '@rukpak/kube';
 import { LRUCache } from 'lru-cache';
 
 import { watchOptions } from '../resource-watch.js';
-import type { Environment } from '../runtime.js';
+import type { Environment } from '../environment.js';
 
 const UNPACKER_LABEL = 'core.rukpak.io/unpacked-by';
 const BUNDLE_LABEL = 'core.rukpak.io/bundle';

@@ -1,19 +1,19 @@
 import { BUNDLE_FINALIZER, findCondition, type Bundle } from '@rukpak/api';
-import { InvalidInput, digestFiles, fetchSource, type References } from '@rukpak/core';
-import { messageOf, type Result } from '@rukpak/kube';
+import { InvalidInput, digestFiles, fetchPin, resolveSource, type References, type SourceContext } from '@rukpak/core';
+import { Failure, messageOf, type Result } from '@rukpak/kube';
+import { PATIENCE_MS, QUIET_MS, condition } from '@rukpak/lifecycle';
 
-import { verdict } from '../conditions.js';
+import { withFormatContext, withShutdown } from '../environment.js';
 import { addFinalizer, awaitsFinalizer, removeFinalizer } from '../finalizers.js';
-import { withFormatContext, withShutdown, type Runtime } from '../runtime.js';
+import type { Runtime } from '../runtime.js';
 import type { Pin } from './content-store.js';
 import { resolvedSourceOf } from './resolved-source.js';
+import { isRestoredInUse } from './restored.js';
 
-/** Most steps end sooner than this, and then saying that they are under way would only cost a write. */
-export const QUIET_MS = 1000;
 const FIRST_INVALID_RETRY_MS = 15_000;
 
 type Outcome =
-  { state: 'unpacked'; pin: Pin } | { state: 'pending'; message: string } | { state: 'failing'; error: unknown };
+  { state: 'unpacked'; pin: Pin } | { state: 'pending'; message: string } | { state: 'failing'; failure: Failure };
 
 export async function reconcileBundle(
   runtime: Runtime,
@@ -26,7 +26,7 @@ export async function reconcileBundle(
 
   const unpacking = unpack(runtime, bundle, references).catch((error: unknown): Outcome => ({
     state: 'failing',
-    error,
+    failure: Failure.from(error),
   }));
   if (!bundle.status?.phase && !(await settlesWithin(unpacking, QUIET_MS))) {
     const fetching: Outcome = { state: 'pending', message: `fetching the ${bundle.spec.source.type} source` };
@@ -34,13 +34,24 @@ export async function reconcileBundle(
   }
   const outcome = await unpacking;
   runtime.signal.throwIfAborted();
+  if (outcome.state === 'failing' && mayStillPass(bundle, outcome.failure)) {
+    await report(runtime, bundle, { state: 'pending', message: `trying again after: ${outcome.failure.message}` });
+    throw outcome.failure;
+  }
   bundle = await report(runtime, bundle, outcome);
 
   if (outcome.state !== 'failing') return undefined;
-  if (!(outcome.error instanceof InvalidInput)) throw outcome.error;
+  if (outcome.failure.retry === 'backoff') throw outcome.failure;
   // Somebody may put the right file at the same address, so even this is tried again, ever more seldom.
   const failingSince = Date.parse(findCondition(bundle, 'Unpacked')?.lastTransitionTime ?? '');
   return { requeueAfterMs: Math.max(Date.now() - failingSince, FIRST_INVALID_RETRY_MS) };
+}
+
+/** A server's error or a timeout is reported as a failure only once it has lasted. */
+function mayStillPass(bundle: Bundle, failure: Failure): boolean {
+  const unpacked = findCondition(bundle, 'Unpacked');
+  if (!failure.isPassing || bundle.status?.phase === 'Failing') return false;
+  return unpacked?.status !== 'False' || Date.now() - Date.parse(unpacked.lastTransitionTime) < PATIENCE_MS;
 }
 
 async function unpack(runtime: Runtime, bundle: Bundle, references: References): Promise<Outcome> {
@@ -52,9 +63,14 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
   const source = bundle.status?.pin?.source ?? resolvedSourceOf(bundle) ?? bundle.spec.source;
   const reads = (path: string): boolean => format.reads?.(path) ?? true;
   runtime.metrics.fetches.inc({ source: source.type });
-  const fetched = await withShutdown(runtime.signal, ({ signal }) =>
-    fetchSource(source, { bundle, references, store, limits: options.limits, network: options.network, reads, signal }),
-  ).catch(prefixed('source bundle content: '));
+  const fetched = await withShutdown(runtime.signal, async ({ signal }) => {
+    const share: SourceContext['share'] = (question, maxAgeMs = 0) =>
+      runtime.lookups.share(question, performance.now() - maxAgeMs);
+    const { limits, network } = options;
+    const context = { bundle, references, store, limits, network, reads, signal, share };
+    const resolved = await resolveSource(source, context);
+    return { resolved, ...(await fetchPin(resolved, context)) };
+  }).catch(prefixed('source bundle content: '));
   if (fetched.state === 'pending') return fetched;
 
   const pin = { source: fetched.resolved, digest: digestFiles(fetched.files) };
@@ -74,25 +90,34 @@ function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome):
   if (outcome.state === 'unpacked') {
     const { pin } = outcome;
     const contentURL = `${options.httpExternalAddress.replace(/\/$/, '')}/bundles/${bundle.metadata.name}.tgz`;
-    const Unpacked = verdict('True', 'UnpackSuccessful', `Successfully unpacked the ${bundle.spec.source.type} Bundle`);
+    const Unpacked = condition(
+      'True',
+      'UnpackSuccessful',
+      `Successfully unpacked the ${bundle.spec.source.type} Bundle`,
+    );
     return status.write(bundle, { phase: 'Unpacked', resolvedSource: pin.source, contentURL, pin }, { Unpacked });
   }
   const pin = pinToKeep(bundle);
   return outcome.state === 'pending'
-    ? status.write(bundle, { phase: 'Pending', pin }, { Unpacked: verdict('False', 'UnpackPending', outcome.message) })
+    ? status.write(
+        bundle,
+        { phase: 'Pending', pin },
+        { Unpacked: condition('False', 'UnpackPending', outcome.message) },
+      )
     : status.write(
         bundle,
         { phase: 'Failing', pin },
-        { Unpacked: verdict('False', 'UnpackFailed', messageOf(outcome.error)) },
+        { Unpacked: condition('False', 'UnpackFailed', outcome.failure.message) },
       );
 }
 
-async function finalize({ client, content, status }: Runtime, bundle: Bundle): Promise<void> {
+async function finalize(runtime: Runtime, bundle: Bundle): Promise<void> {
+  const { client, content, status } = runtime;
   if (!(await awaitsFinalizer(client, bundle, BUNDLE_FINALIZER))) return;
   try {
-    await content.delete(bundle);
+    if (!(await isRestoredInUse(runtime, bundle))) await content.delete(bundle);
   } catch (error) {
-    const Unpacked = verdict('Unknown', 'ProcessingFinalizerFailed', messageOf(error));
+    const Unpacked = condition('Unknown', 'ProcessingFinalizerFailed', messageOf(error));
     await status.write(bundle, { phase: 'Failing', pin: pinToKeep(bundle) }, { Unpacked });
     throw error;
   }
@@ -106,7 +131,7 @@ function pinToKeep(bundle: Bundle): Pin | undefined {
 
 function prefixed(prefix: string): (cause: unknown) => never {
   return (cause) => {
-    throw new (cause instanceof InvalidInput ? InvalidInput : Error)(`${prefix}${messageOf(cause)}`, { cause });
+    throw Failure.from(cause).reworded((message) => `${prefix}${message}`);
   };
 }
 

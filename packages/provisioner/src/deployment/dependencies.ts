@@ -1,15 +1,15 @@
 import {
   BUNDLE_DEPLOYMENT,
+  OWNER_NAME_LABEL,
   findCondition,
   isCurrentlyTrue,
   type BundleDeployment,
   type ConditionType,
 } from '@rukpak/api';
-import { RolloutError } from '@rukpak/engine';
-import { Informer } from '@rukpak/kube';
+import { Failure, Informer } from '@rukpak/kube';
 
 import { watchOptions } from '../resource-watch.js';
-import type { Environment } from '../runtime.js';
+import type { Environment } from '../environment.js';
 
 /** Dependencies may be of any class, so each is read, and watched while awaited, by its name alone. */
 export class Dependencies {
@@ -27,14 +27,14 @@ export class Dependencies {
     const waiter = deployment.metadata.name;
     const unmet = new Map<string, string>();
     for (const name of namesOf(deployment)) {
-      const problem = shortcoming(await this.#get(name));
+      const problem = shortcoming(await this.#get(name), deployment);
       if (problem) unmet.set(name, `BundleDeployment "${name}", which ${problem}`);
     }
     this.watch(waiter, [...unmet.keys()]);
     const cycle = unmet.size > 0 && (await this.#pathBack([waiter], [...unmet.keys()], new Set()));
     if (cycle)
-      throw new RolloutError(
-        'passing',
+      throw new Failure(
+        'Blocked',
         `spec.dependsOn forms a cycle, ${cycle.join(' -> ')}: remove one of these dependencies`,
       );
     return [...unmet.values()];
@@ -85,12 +85,14 @@ function namesOf(deployment: BundleDeployment | undefined): string[] {
   return deployment?.spec.dependsOn?.map(({ name }) => name) ?? [];
 }
 
-function shortcoming(dependency: BundleDeployment | undefined): string | undefined {
+function shortcoming(dependency: BundleDeployment | undefined, waiter: BundleDeployment): string | undefined {
   if (!dependency) return 'does not exist';
   if (dependency.metadata.deletionTimestamp) return 'is being deleted';
   // Suspending makes a new generation that is not going to be installed, so what runs has to do.
   const holds = (type: ConditionType): boolean =>
     dependency.spec.suspend ? findCondition(dependency, type)?.status === 'True' : isCurrentlyTrue(dependency, type);
   if (!holds('Installed')) return 'is not Installed';
-  return holds('Healthy') ? undefined : 'is not Healthy';
+  // A parent is not healthy before its children are.
+  const isParent = waiter.metadata.labels?.[OWNER_NAME_LABEL] === dependency.metadata.name;
+  return isParent || holds('Healthy') ? undefined : 'is not Healthy';
 }

@@ -6,33 +6,61 @@ import {
   ownerLabels,
   type Bundle,
   type BundleDeployment,
+  type BundleTemplate,
 } from '@rukpak/api';
 import { bundleName, deploymentOf, templateHash } from '@rukpak/core';
 import { hasStatus, refOf, type OwnerReference } from '@rukpak/kube';
 
-import { patchMetadata } from '../finalizers.js';
+import { hasFinalizer, patchMetadata } from '../finalizers.js';
 import type { Runtime } from '../runtime.js';
 
-/** The Bundle for the template as it stands, created if there is none. */
-export async function ensureBundle(runtime: Runtime, deployment: BundleDeployment): Promise<Bundle> {
-  const hash = templateHash(deployment.spec.template);
-  const generated = runtime.bundles.generatedBy(deployment.metadata.name);
-  const bundles = await Promise.all(generated.map((bundle) => alignMetadata(runtime, deployment, bundle)));
+/** The Bundle for this template, created if there is none. */
+export async function ensureBundle(
+  runtime: Runtime,
+  deployment: BundleDeployment,
+  template: BundleTemplate,
+): Promise<Bundle> {
+  const hash = templateHash(template);
+  await claimBundles(runtime, deployment);
+  const bundles = runtime.bundles.generatedBy(deployment.metadata.name);
   return (
     bundles.find((bundle) => bundle.metadata.labels?.[TEMPLATE_HASH_LABEL] === hash) ??
-    create(runtime, deployment, hash)
+    create(runtime, deployment, template, hash)
   );
+}
+
+/** A Bundle without an owner reference at the time of deletion means orphaning, so none may stay without one. */
+export async function claimBundles(runtime: Runtime, deployment: BundleDeployment): Promise<void> {
+  if (deployment.metadata.deletionTimestamp) return;
+  const living = runtime.bundles
+    .generatedBy(deployment.metadata.name)
+    .filter(({ metadata }) => !metadata.deletionTimestamp);
+  await Promise.all(living.map((bundle) => alignMetadata(runtime, deployment, bundle)));
 }
 
 /** Deletes the deployment's Bundles, apart from those named. */
 export async function deleteBundles(
   { client, bundles }: Runtime,
   deployment: string,
-  keep: (string | undefined)[] = [],
+  keep: readonly string[] = [],
 ): Promise<void> {
   for (const bundle of bundles.generatedBy(deployment)) {
     const { name, uid, deletionTimestamp } = bundle.metadata;
-    if (!deletionTimestamp && !keep.includes(name)) await client.delete(refOf(bundle), { uid });
+    // The API server would overlook a finalizer that is added while it deletes, and the content would stay for ever.
+    const resourceVersion = hasFinalizer(bundle, BUNDLE_FINALIZER) ? undefined : bundle.metadata.resourceVersion;
+    if (!deletionTimestamp && !keep.includes(name)) await client.delete(refOf(bundle), { uid, resourceVersion });
+  }
+}
+
+/** Deletes those that have never been unpacked and are failing, so that they are made and fetched anew. */
+export async function deleteFailingBundles({ client, bundles }: Runtime, deployment: string): Promise<void> {
+  for (const bundle of bundles.generatedBy(deployment)) {
+    const { metadata, spec, status } = bundle;
+    if (status?.phase !== 'Failing' || status.pin || status.resolvedSource || spec.source.type === 'upload') continue;
+    await client.delete(refOf(bundle), { uid: metadata.uid });
+    // So that its old failure is not reported as the outcome.
+    const deleting = await client.get<Bundle>(refOf(bundle));
+    if (deleting) bundles.observe(deleting);
   }
 }
 
@@ -48,9 +76,13 @@ export async function wasOrphaned({ client, bundles }: Runtime, { metadata }: Bu
   );
 }
 
-async function create(runtime: Runtime, deployment: BundleDeployment, hash: string): Promise<Bundle> {
+async function create(
+  runtime: Runtime,
+  deployment: BundleDeployment,
+  { metadata: template, spec }: BundleTemplate,
+  hash: string,
+): Promise<Bundle> {
   const { client, bundles, id } = runtime;
-  const { metadata: template, spec } = deployment.spec.template;
   const owner = deployment.metadata.name;
   const name = bundleName(owner, hash);
   const labels = {
@@ -85,17 +117,17 @@ async function create(runtime: Runtime, deployment: BundleDeployment, hash: stri
 }
 
 /** Follows a move between shards, and takes back a Bundle that a restore or an earlier namesake left. */
-async function alignMetadata(runtime: Runtime, deployment: BundleDeployment, bundle: Bundle): Promise<Bundle> {
+async function alignMetadata(runtime: Runtime, deployment: BundleDeployment, bundle: Bundle): Promise<void> {
   const { client, bundles, shard } = runtime;
   const { labels, ownerReferences = [] } = bundle.metadata;
   const wanted = { ...deployment.spec.template.metadata?.labels, ...shardLabels(runtime, deployment) };
   const moved = shard.keys.filter((key) => labels?.[key] !== wanted[key]);
   const referenced = ownerReferences.some(({ uid }) => uid === deployment.metadata.uid);
-  if (moved.length === 0 && referenced) return bundle;
+  if (moved.length === 0 && referenced) return;
 
   // The missing reference may be the sign of an orphaning delete that our cache has yet to show.
   const live = await client.get(refOf(deployment), { metadataOnly: true });
-  if (!live || live.metadata.uid !== deployment.metadata.uid || live.metadata.deletionTimestamp) return bundle;
+  if (!live || live.metadata.uid !== deployment.metadata.uid || live.metadata.deletionTimestamp) return;
   const patched = await patchMetadata(client, bundle, {
     labels: Object.fromEntries(moved.map((key) => [key, wanted[key] ?? null])),
     ownerReferences: [
@@ -104,7 +136,6 @@ async function alignMetadata(runtime: Runtime, deployment: BundleDeployment, bun
     ],
   });
   bundles.observe(patched);
-  return patched;
 }
 
 function shardLabels({ shard }: Runtime, { metadata }: BundleDeployment): Record<string, string> {

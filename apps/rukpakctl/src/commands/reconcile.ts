@@ -1,0 +1,48 @@
+import { randomUUID } from 'node:crypto';
+
+import { RECONCILE_ANNOTATION, findCondition, type BundleDeployment } from '@rukpak/api';
+import type { KubeClient } from '@rukpak/kube';
+import type { Command } from 'commander';
+
+import { withCluster } from '../cluster-access.js';
+import { annotate, refuseIfSuspended, requireDeployment } from '../deployments.js';
+import { followFor, reportInstalled } from '../follow-deployment.js';
+import { addWaitOptions, type WaitOptions } from '../options.js';
+import { announce } from '../output/messages.js';
+
+const EXAMPLES = `
+Examples:
+  rukpakctl reconcile shop               install what its branch, tag or range means now
+  rukpakctl reconcile shop --wait=false`;
+
+export function registerReconcile(program: Command): void {
+  addWaitOptions(program.command('reconcile'), 'what it finds is installed, refused or waits for approval')
+    .description('look at the source again, and retry what has failed')
+    .argument('<name>', 'a BundleDeployment')
+    .addHelpText('after', EXAMPLES)
+    .action((name: string, options: WaitOptions, command: Command) =>
+      withCluster(command, (client) => reconcile(client, name, options)),
+    );
+}
+
+async function reconcile(client: KubeClient, name: string, { wait, timeout }: WaitOptions): Promise<void> {
+  const deployment = await requireDeployment(client, name);
+  refuseIfSuspended(deployment);
+  const request = `rukpakctl-${randomUUID()}`;
+  await annotate(client, deployment, RECONCILE_ANNOTATION, request);
+  announce(name, 'asked to reconcile');
+  if (!wait) return;
+
+  await reportInstalled(client, name, followFor(timeout), (seen) => {
+    if (!isHandled(seen, request)) return false;
+    const source = findCondition(seen, 'SourceResolved');
+    if (source?.status === 'False') throw new Error(`BundleDeployment "${name}": ${source.reason}: ${source.message}`);
+    return true;
+  });
+}
+
+/** A later request, such as a webhook's, may have taken the place of ours. */
+function isHandled({ metadata, status }: BundleDeployment, request: string): boolean {
+  const handled = status?.lastHandledReconcile;
+  return handled === request || (handled !== undefined && handled === metadata.annotations?.[RECONCILE_ANNOTATION]);
+}

@@ -1,0 +1,41 @@
+import type { BundleDeployment, BundleDeploymentStatus } from '@rukpak/api';
+import { plan, preview } from '@rukpak/engine';
+import type { KubeClient } from '@rukpak/kube';
+import { supplement, upgradeSteps } from '@rukpak/revisions';
+
+import { openInstallation } from '../inspect/installation.js';
+import { provisionerNamed, runnerOf } from '../rendering/local-build.js';
+import { warningsIn, type Proposal } from './proposal.js';
+
+/** The plan that waits, which must be the one with `id` if that is given. */
+export function requirePlan(
+  { metadata: { name }, status }: BundleDeployment,
+  id?: string,
+): NonNullable<BundleDeploymentStatus['pending']> {
+  const pending = status?.pending;
+  if (!pending)
+    throw new Error(`no plan of BundleDeployment "${name}" waits for approval: see "rukpakctl status ${name}"`);
+  if (id === undefined || id === pending.id) return pending;
+  throw new Error(`plan ${id} has given way to plan ${pending.id}: see "rukpakctl diff ${name} --pending"`);
+}
+
+/** What the stored revision of the waiting plan would do. Nothing is rendered, so random values are the ones to be applied. */
+export async function previewPending(
+  client: KubeClient,
+  deployment: BundleDeployment,
+  systemNamespace: string,
+): Promise<Proposal> {
+  const { id } = requirePlan(deployment);
+  const installation = await openInstallation(client, deployment, systemNamespace);
+  const { history, target } = installation;
+  const { pending, supplement: state } = history.ledger;
+  const stored = pending?.id === id ? await history.revisionOf(pending.entry) : undefined;
+  if (!pending || !stored)
+    throw new Error(`plan ${id} is no longer stored in namespace ${systemNamespace}: try again in a moment`);
+
+  const installer = provisionerNamed(deployment.spec.provisionerClassName);
+  const { objects } = installer ? await supplement(runnerOf(installer), stored, state) : stored;
+  const steps = await upgradeSteps(installation, pending.entry.operation, { ...stored, objects });
+  const previewed = await preview(plan(target, steps));
+  return { ...previewed, objects, warnings: warningsIn(previewed), showsHooks: true };
+}

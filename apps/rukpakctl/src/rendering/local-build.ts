@@ -1,0 +1,75 @@
+import { SYSTEM_NAMESPACE } from '@rukpak/api';
+import { DEFAULT_LIMITS, InvalidInput, type Files, type Format, type References } from '@rukpak/core';
+import { helmFormat } from '@rukpak/format-helm';
+import { plainFormat } from '@rukpak/format-plain';
+import { registryFormat } from '@rukpak/format-registry';
+import { ensureHelm, PROVISIONER_IDS, PROVISIONER_NAMES, type ProvisionerName } from '@rukpak/local-cluster';
+import { resolveConfig, type BuildRequest, type FormatRunner } from '@rukpak/revisions';
+
+import { detectProvisioner } from '../detect-format.js';
+
+const FORMATS: Record<ProvisionerName, Format> = { plain: plainFormat, registry: registryFormat, helm: helmFormat };
+
+/** What stands in for the provisioners of a local bundle. */
+export interface LocalSettings extends Pick<BuildRequest, 'name' | 'spec' | 'cluster'> {
+  format: ProvisionerName;
+  /** The provisioner that installs it, where that is not the one that unpacks it. */
+  installer?: ProvisionerName;
+  /** Default: the pinned Helm of the toolchain, installed on first use. */
+  helmBinary?: string;
+  /** Absent in an offline build. */
+  references?: References;
+}
+
+export interface LocalBuild {
+  request: BuildRequest;
+  /** Checks the files, as a Bundle's provisioner does. */
+  unpack(): Promise<Files>;
+}
+
+/** Files of no known layout count as plain, whose error says what was found and what to do. */
+export function formatOf(files: Files): ProvisionerName {
+  return provisionerNamed(detectProvisioner(files)) ?? 'plain';
+}
+
+/** Undefined for another author's. */
+export function provisionerNamed(id: string | undefined): ProvisionerName | undefined {
+  return PROVISIONER_NAMES.find((name) => PROVISIONER_IDS[name] === id);
+}
+
+/** What `buildRevision` needs in order to build from local files. */
+export async function localBuild(files: Files, settings: LocalSettings): Promise<LocalBuild> {
+  const { format, installer = format, helmBinary, references = OFFLINE, name, spec, cluster } = settings;
+  const unpacker = runnerOf(format, helmBinary);
+  const runner = runnerOf(installer, helmBinary);
+  const config = await resolveConfig(runner.format, spec, references);
+  const bundleClass = PROVISIONER_IDS[format];
+  return {
+    request: { runner, name, spec, bundleClass, config, systemNamespace: references.namespace, cluster },
+    unpack: () => unpacker.withContext((context) => unpacker.format.unpack(files, context)),
+  };
+}
+
+export function runnerOf(name: ProvisionerName, helmBinary?: string): FormatRunner {
+  return {
+    format: FORMATS[name],
+    limits: DEFAULT_LIMITS,
+    async withContext(call) {
+      const flags = name === 'helm' ? { 'helm-binary': helmBinary ?? (await ensureHelm()) } : {};
+      return call({ limits: DEFAULT_LIMITS, flags, signal: AbortSignal.timeout(DEFAULT_LIMITS.timeoutMs) });
+    },
+  };
+}
+
+async function needsCluster(name: string): Promise<never> {
+  throw new InvalidInput(
+    `the config refers to "${name}" in the cluster, which is not read here: give the values inline`,
+  );
+}
+
+const OFFLINE: References = {
+  namespace: SYSTEM_NAMESPACE,
+  secret: needsCluster,
+  configMap: needsCluster,
+  wakeOnSecret: needsCluster,
+};

@@ -1,0 +1,10 @@
+export { mapObjects } from './errors.js';
+export { investigate } from './health/investigate.js';
+export { outcomeOf } from './health/rules.js';
+export { isMadeByHook, runsToCompletion } from './hooks.js';
+export { assessHealth, isApplied, problemOfAbsent } from './inspect.js';
+export { isShared } from './marks.js';
+export { preflight } from './preflight.js';
+export { prepare, prepareScoped } from './prepare.js';
+export { findWrittenObjects } from './strays.js';
+export { survey } from './survey.js';

@@ -1,0 +1,32 @@
+import { groupKindOf, recordsAt, type KubeClient, type ObjectRef } from '@rukpak/kube';
+
+import { inPhases } from '../phases.js';
+
+const CHILD = 'BundleDeployment.core.rukpak.io';
+
+/**
+ * The phases backwards. A deployment among the objects may be the operator of the other custom resources, so it goes
+ * after them, and after the deployments that depend on it.
+ */
+export async function inRemovalOrder<T extends ObjectRef>(client: KubeClient, refs: readonly T[]): Promise<T[][]> {
+  const groups: T[][] = [];
+  for (const phase of inPhases(refs).reverse()) {
+    const children = phase.filter((ref) => groupKindOf(ref) === CHILD);
+    // Whatever keeps one from being read is reported when its turn comes.
+    const live = await Promise.all(children.map((ref) => client.get(ref).catch(() => undefined)));
+    const needs = live.map((child) => recordsAt(child, 'spec', 'dependsOn').map(({ name }) => String(name)));
+    groups.push(
+      phase.filter((ref) => !children.includes(ref)),
+      ...dependentsFirst(new Map(children.map((ref, index) => [ref, needs[index] ?? []]))),
+    );
+  }
+  return groups.filter((group) => group.length > 0);
+}
+
+/** The members of a cycle go together. */
+export function dependentsFirst<T extends { name: string }>(needs: ReadonlyMap<T, readonly string[]>): T[][] {
+  const needed = new Set([...needs.values()].flat());
+  const free = [...needs.keys()].filter(({ name }) => !needed.has(name));
+  if (free.length === 0) return needs.size > 0 ? [[...needs.keys()]] : [];
+  return [free, ...dependentsFirst(new Map([...needs].filter(([item]) => !free.includes(item))))];
+}

@@ -1,0 +1,36 @@
+import { combineFailures, refOf } from '@rukpak/kube';
+
+import { isChange, type Change, type Wanted } from './changes.js';
+import { pastOf } from './plan/apply.js';
+import { planFromServer, planObject, type ObjectDecision } from './plan/object.js';
+import type { Plan } from './plan/plan.js';
+import { stageOf } from './plan/stage.js';
+import { redact } from './redact.js';
+import type { Target } from './target.js';
+
+/** Every change that the plan comes to in the end, whatever it would wait for on the way. Unlike `preview`, it tries none. */
+export async function survey({ target, parts, manifests }: Plan): Promise<Change[]> {
+  const changes: Change[] = [];
+  for (const { step, stages } of parts) {
+    const wantedOf = step.type === 'apply' && pastOf(step);
+    const all = wantedOf
+      ? [await stageOf(step.objects, refOf, (manifest) => planSurely(target, wantedOf(manifest)))]
+      : stages;
+    for await (const { decisions, failures = [] } of all) {
+      const found = decisions.filter(isChange);
+      const obstacles = [
+        ...failures,
+        ...found.flatMap((change) => (change.type === 'conflict' ? [change.failure] : [])),
+      ];
+      if (obstacles.length > 0) throw combineFailures(obstacles).reworded((message) => redact(message, manifests));
+      changes.push(...found);
+    }
+  }
+  return changes;
+}
+
+/** A rollout takes an object that it has not seen to be absent, and finds out otherwise only by trying to create it. */
+async function planSurely(target: Target, wanted: Wanted): Promise<ObjectDecision> {
+  const decision = await planObject(target, wanted);
+  return isChange(decision) && decision.type === 'create' ? planFromServer(target, wanted) : decision;
+}

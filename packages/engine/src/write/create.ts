@@ -1,0 +1,18 @@
+import { hasStatus, type KubeClient, type KubeObject } from '@rukpak/kube';
+
+import { isRefusal } from '../errors.js';
+import { FIELD_MANAGER, withMetadata } from '../marks.js';
+
+/** Fails with 409 if the object exists: no object is ever at version 1, and an absent one has no version to differ. */
+export async function createObject(client: KubeClient, object: KubeObject, dryRun = false): Promise<KubeObject> {
+  const options = { fieldManager: FIELD_MANAGER, dryRun };
+  try {
+    return await client.apply(withMetadata(object, { resourceVersion: '1' }), options);
+  } catch (refusal) {
+    if (!isRefusal(refusal)) throw refusal;
+    // kubectl's way takes more, such as a null in a custom resource, or two list entries with one key.
+    return client.create(object, { ...options, strict: true }).catch((error: unknown) => {
+      throw isRefusal(error) && !hasStatus(error, 409) ? refusal : error;
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { APPROVED_ANNOTATION, type BundleDeploymentSpec } from '@rukpak/api';
+import { summarize } from '@rukpak/kube';
+
+import type { Action } from './actions.js';
+import { currentSelection } from './following/releases.js';
+import { appendEntry, changeLedger } from './ledger-writes.js';
+import { latestEntry, type Entry, type PendingPlan, type Review } from './ledger.js';
+import type { Run, SpecStanding } from './run.js';
+
+export function needsApproval({ approval }: Pick<BundleDeploymentSpec, 'approval'>, review: Review): boolean {
+  return review.isEmpty === true || approval === 'Always' || (approval === 'WhenRisky' && review.risks.length > 0);
+}
+
+/** A plan holds for these inputs, this version and the revision that it was made to follow. */
+export function basisOf(run: Run, inputDigest: string): string {
+  return [inputDigest, currentSelection(run)?.version, latestEntry(run.ledger)?.id].join(' ');
+}
+
+/** Stores the plan's ID. Nobody sees that before it is stored, so none can approve a plan that a crash then loses. */
+export function offerPlan(run: Run, pending: PendingPlan, afterwards: Action[]): Action {
+  const message = [`Plan ${pending.id} waits for approval: ${pending.summary}`, summarize(pending.risks)]
+    .join('\n')
+    .trim();
+  return changeLedger(run, { pending }, [
+    { type: 'recordEvents', events: [{ reason: 'AwaitingApproval', message }] },
+    ...afterwards,
+  ]);
+}
+
+/** One write enters the revision and ends the plan, so an approval is neither skipped nor used twice. */
+export function awaitApproval(run: Run, pending: PendingPlan, current: Partial<Entry>): Action | SpecStanding {
+  const { deployment, revisions } = run;
+  if (!revisions[pending.entry.id]) return { type: 'loadRevision', entry: pending.entry };
+  const isApproved = deployment.metadata.annotations?.[APPROVED_ANNOTATION] === pending.id;
+  if (!isApproved && needsApproval(deployment.spec, pending)) return { state: 'awaitingApproval' };
+  const message = `Plan ${pending.id} goes ahead as revision ${pending.entry.number}`;
+  const announce: Action = { type: 'recordEvents', events: [{ reason: 'Approved', message }] };
+  return appendEntry(run, { ...pending.entry, ...current }, isApproved ? [announce] : undefined);
+}
+
+/** For a plan that the spec no longer asks for. */
+export function dropPlan(run: Run): Action {
+  return { type: 'deletePending', afterwards: [changeLedger(run, { pending: undefined })] };
+}
+
+/** Undefined too for one that a rollback in this very reconcile has ended. */
+export function waitingPlan({ spec, ledger }: Run): PendingPlan | undefined {
+  return spec?.state === 'awaitingApproval' ? ledger.pending : undefined;
+}

@@ -1,0 +1,75 @@
+import { ROLLBACK_ANNOTATION } from '@rukpak/api';
+import { isMovable, isSameRelease } from '@rukpak/api/internal';
+import { stringifyJson } from '@rukpak/kube';
+
+import type { Action } from './actions.js';
+import { currentHold, currentSelection, isLower, isOfTemplate, releaseOfEntry } from './following/releases.js';
+import { appendEntry, changeLedger } from './ledger-writes.js';
+import { latestEntry, type Entry, type Hold, type Selection } from './ledger.js';
+import type { Run } from './run.js';
+
+/** The next step in restoring the revision that the annotation names. It needs no fetch, no render and no approval. */
+export function honourRollback(run: Run): Action | undefined {
+  const { deployment, ledger, revisions, results, template } = run;
+  const handledRollback = deployment.metadata.annotations?.[ROLLBACK_ANNOTATION];
+  if (handledRollback === undefined || handledRollback === ledger.handledRollback) return undefined;
+  const [wanted] = handledRollback.split('@', 1);
+  if (wanted === 'none') return endHold(run, handledRollback);
+  const refuse = (why: string): Action => {
+    const message = `Not rolled back to revision ${wanted}: ${why}`;
+    return changeLedger(run, { handledRollback }, [
+      { type: 'recordEvents', events: [{ reason: 'RollbackRefused', message }] },
+    ]);
+  };
+
+  const good = ledger.entries.find(({ number }) => String(number) === wanted);
+  const entry = latestEntry(ledger);
+  if (!good || !entry) return refuse('"rukpakctl history" lists no such revision');
+  if (!isOfTemplate(run, good) || stringifyJson([good.inputs?.config]) !== stringifyJson([deployment.spec.config]))
+    return refuse('it has another template or config, which "rukpakctl rollback" would write back too');
+  for (const needed of [good, entry]) {
+    if (!needed.storedBytes || revisions[needed.id] === 'lost')
+      return refuse(`revision ${needed.number} is no longer stored`);
+    if (!revisions[needed.id]) return { type: 'loadRevision', entry: needed };
+  }
+
+  const inputDigest = results.digestRestored;
+  if (inputDigest === undefined) return { type: 'digestRestored', entry: good };
+  const selection = selectionOf(run, good);
+  const hold = selection && holdFor(run, selection, good.number);
+  const { number: restores, bundle, pin, inputs } = good;
+  const generation = deployment.metadata.generation ?? 0;
+  const made = { restores, bundle, pin, generation, inputDigest, inputs, selection, chosenUnder: template.hash };
+  const restored = { ...made, operation: 'rollback' } as const;
+  const stored = results.buildRollback;
+  if (!stored) return { type: 'buildRollback', entry, good, restored, hold };
+  return appendEntry(run, { ...stored, ...restored }, undefined, { handledRollback, selection, hold });
+}
+
+/** The version that was left is selected again, and goes the way of any upgrade. */
+function endHold(run: Run, handledRollback: string): Action {
+  const { kept, left } = currentHold(run) ?? {};
+  const returns = kept && left && isSameRelease(currentSelection(run), kept) && !isLower(run, left, kept);
+  const selection = returns ? { ...left, template: kept.template } : run.ledger.selection;
+  return changeLedger(run, { handledRollback, selection, hold: undefined });
+}
+
+/** Undefined where the template alone names the revision, or where nothing would move away from it. */
+function selectionOf(run: Run, good: Entry): Selection | undefined {
+  const { follow, template } = run.deployment.spec;
+  const isTracked = isMovable(template.spec.source) && (good.selection ?? follow ?? currentSelection(run));
+  return isTracked ? { ...releaseOfEntry(good), template: run.template.hash } : undefined;
+}
+
+function holdFor(run: Run, kept: Selection, restores: number): Hold | undefined {
+  const [selection, earlier] = [currentSelection(run), currentHold(run)];
+  const { left, leftId } =
+    earlier && isSameRelease(selection, earlier.kept)
+      ? earlier
+      : {
+          left: selection && { version: selection.version, revision: selection.revision },
+          leftId: run.ledger.entries.findLast((entry) => selection && isSameRelease(releaseOfEntry(entry), selection))
+            ?.id,
+        };
+  return left && isSameRelease(left, kept) ? undefined : { kept, restores, left, leftId };
+}

@@ -1,0 +1,93 @@
+import { RECONCILE_ANNOTATION } from '@rukpak/api';
+import { describeRelease, isMovable, isRange, isSameRelease, type Release } from '@rukpak/api/internal';
+
+import type { Action, Lookup } from '../actions.js';
+import { changeEntry, changeLedger } from '../ledger-writes.js';
+import { failedEntry, isGood, latestEntry, type Entry, type Ledger } from '../ledger.js';
+import type { Run, SpecStanding } from '../run.js';
+import {
+  currentHold,
+  currentSelection,
+  floorAbove,
+  isLower,
+  isOfTemplate,
+  releaseOfEntry,
+  standingEntry,
+} from './releases.js';
+
+type Choice = Pick<Ledger, 'selection' | 'hold'>;
+
+/** The next step in finding out which version the source means. Undefined once a Bundle can be made. */
+export function selectVersion(run: Run): Action | SpecStanding | undefined {
+  const { deployment, ledger, results } = run;
+  const { follow, template } = deployment.spec;
+  const selection = currentSelection(run);
+  if (ledger.selection && !selection) return changeLedger(run, { selection: undefined, hold: undefined });
+
+  const reconcile = deployment.metadata.annotations?.[RECONCILE_ANNOTATION];
+  const isAsked = reconcile !== undefined && reconcile !== ledger.handledReconcile;
+  if (!isMovable(template.spec.source)) return isAsked ? handleReconcile(run, reconcile, {}) : undefined;
+
+  // What was installed before `follow` was set has its Bundle, which serves until the first answer.
+  const insists = !selection && (isRange(template.spec.source) || (follow !== undefined && !entryOfBareTemplate(run)));
+  if (!follow && !isAsked && !insists) return undefined;
+  const lookup = results.lookUp;
+  if (!lookup) return { type: 'lookUp', reconcile, insists };
+
+  const write = takeIn(run, lookup);
+  if (write || !insists) return write;
+  return lookup.state === 'failed' ? { state: 'unresolved', failure: lookup.failure } : { state: 'lookingUp' };
+}
+
+/** The newest attempt, if it was made from the template as it stands and not from a selection. */
+function entryOfBareTemplate(run: Run): Entry | undefined {
+  const entry = failedEntry(run.ledger) ?? latestEntry(run.ledger);
+  return entry && !entry.selection && isOfTemplate(run, entry) ? entry : undefined;
+}
+
+function takeIn(run: Run, lookup: Lookup): Action | undefined {
+  if (lookup.state === 'looking') return undefined;
+  const { ledger } = run;
+  const choice = lookup.state === 'found' ? choose(run, lookup.offer) : undefined;
+  const selection = choice?.selection;
+  const moves = selection !== undefined && !(ledger.selection && isSameRelease(selection, ledger.selection));
+  const standing = standingEntry(run);
+  const isNews =
+    moves && standing && isOfTemplate(run, standing) && !isSameRelease(selection, releaseOfEntry(standing));
+  const afterwards: Action[] = isNews
+    ? [{ type: 'recordEvents', events: [{ reason: 'NewVersion', message: `Found ${describeRelease(selection)}` }] }]
+    : [];
+
+  const { reconcile } = lookup;
+  if (reconcile !== undefined && reconcile !== ledger.handledReconcile)
+    return handleReconcile(run, reconcile, choice, afterwards);
+  const changesHold = choice && currentHold(run) && choice.hold !== ledger.hold;
+  return choice && (moves || changesHold) ? changeLedger(run, choice, afterwards) : undefined;
+}
+
+/** It lifts the hold of a failure, and never that of a rollback which somebody chose. */
+function handleReconcile(run: Run, handledReconcile: string, choice?: Choice, afterwards?: Action[]): Action {
+  const failed = failedEntry(run.ledger);
+  const changes = { ...choice, ...(failed && changeEntry(run, failed, { retry: true })), handledReconcile };
+  return { type: 'forgetFailures', afterwards: [changeLedger(run, changes, afterwards)] };
+}
+
+/** Takes the offer, unless that would go down or undo a rollback. */
+function choose(run: Run, { version, revision }: Release): Choice {
+  const { deployment, ledger, template } = run;
+  const offer = { version, revision };
+  const bare = !ledger.selection && !deployment.spec.follow ? entryOfBareTemplate(run) : undefined;
+  if (bare && releaseOfEntry(bare).revision === revision) return {};
+
+  const selection = floorAbove(run, offer) ?? { ...offer, template: template.hash };
+  const hold = currentHold(run);
+  if (!hold) {
+    const standing = standingEntry(run);
+    return { selection, hold: standing && isGood(standing) ? undefined : ledger.hold };
+  }
+  const { kept, left } = hold;
+  // What was left in a range may be listed again.
+  if (isSameRelease(offer, kept) && !(left && isLower(run, kept, left))) return { selection: kept, hold: undefined };
+  if (!left) return { selection: kept, hold: { ...hold, left: offer } };
+  return { selection: isSameRelease(offer, left) || isLower(run, offer, left) ? kept : selection, hold };
+}

@@ -1,0 +1,151 @@
+import { findCondition, type Bundle } from '@rukpak/api';
+import { describeRelease } from '@rukpak/api/internal';
+
+import { waitingPlan } from './approval.js';
+import { condition, healthCondition, type ConditionUpdate, type ConditionUpdates } from './condition.js';
+import { holdCondition } from './following/source-condition.js';
+import { failedEntry, latestEntry, runningEntry } from './ledger.js';
+import type { Rest, Run, SpecStanding } from './run.js';
+import { isHeld } from './states/held.js';
+
+const LOST_REVISION =
+  "The installed revision's Secret is lost, so nothing is watched or repaired until the spec can be rendered again";
+const STALE_REVISIONS =
+  'The stored revisions are older than what is installed, as after a restore, so nothing is watched or repaired until the spec can be rendered again';
+
+type Facts = Run & { spec: SpecStanding; rest: Rest };
+
+/** The conditions of a deployment that is neither suspended nor being deleted. */
+export function rolloutConditions(facts: Facts): ConditionUpdates {
+  const { deployment, ledger, spec, rest } = facts;
+  const HasValidBundle = bundleCondition(spec);
+  const Progressing = progressCondition(facts);
+  const Installed = installedCondition(facts, HasValidBundle, Progressing);
+  const installed = Installed ?? findCondition(deployment, 'Installed');
+  const isLost = rest.state === 'empty' && runningEntry(ledger) !== undefined;
+  const unknown = rest.state === 'stale' ? STALE_REVISIONS : isLost ? LOST_REVISION : undefined;
+  // Once an upgrade has failed, health is judged only if a whole revision is in place.
+  const isJudged = rest.state === 'installed' || (rest.state === 'waiting' && installed?.status !== 'False');
+  const Healthy = unknown
+    ? condition('Unknown', 'ReconcileFailed', unknown)
+    : healthCondition(installed, isJudged ? rest.unhealthy : undefined);
+  return { HasValidBundle, Installed, Healthy, Progressing };
+}
+
+export function unpackedCondition(bundle: string): ConditionUpdate {
+  return condition('True', 'UnpackSuccessful', `Successfully unpacked the ${bundle} Bundle`);
+}
+
+export function bundleCondition(spec: SpecStanding): ConditionUpdate {
+  if (spec.state === 'invalid') return condition('False', 'BundleLoadFailed', spec.failure.message);
+  if (spec.state === 'unresolved') return condition('False', 'LookupFailed', spec.failure.message);
+  if (spec.state === 'lookingUp')
+    return condition('Unknown', 'LookingUp', 'Waiting for the source to say what it offers');
+  if (!spec.bundle && spec.state === 'current')
+    return condition('True', 'UnpackSuccessful', 'The revision was restored from its stored copy');
+  if (!spec.bundle) {
+    const cause = 'failure' in spec ? spec.failure.message : '';
+    return condition('Unknown', 'ReconcileFailed', `cannot create the Bundle: ${cause}`);
+  }
+  const { name } = spec.bundle.metadata;
+  if (spec.unpacked && spec.state !== 'unpacking') return unpackedCondition(name);
+  const unpacked = findCondition(spec.bundle, 'Unpacked');
+  return unpacked?.reason === 'UnpackFailed' && spec.state !== 'unpacking'
+    ? condition('False', 'UnpackFailed', `Failed to unpack the ${name} Bundle: ${unpacked.message}`)
+    : condition('True', 'UnpackPending', `Waiting for the ${name} Bundle to be unpacked`);
+}
+
+function progressCondition(facts: Facts): ConditionUpdate | null {
+  const { deployment, ledger, spec, rest } = facts;
+  const plan = waitingPlan(facts);
+  if (plan) {
+    const remedy = `run "rukpakctl approve ${deployment.metadata.name}"`;
+    return condition(
+      'True',
+      'AwaitingApproval',
+      `Waiting for approval of plan ${plan.id} (${plan.summary}): ${remedy}`,
+    );
+  }
+  if (rest.state === 'waiting') {
+    const reason = latestEntry(ledger)?.operation === 'rollback' ? 'RollingBack' : 'RollingOut';
+    return condition('True', reason, `Waiting for ${rest.waitingFor}`);
+  }
+  if (spec.state === 'waiting') return condition('True', spec.reason, `Waiting for ${spec.waitingFor}`);
+  if (spec.state === 'lookingUp') return { ...bundleCondition(spec), status: 'True' };
+  if (spec.state === 'unpacking' && spec.bundle)
+    return condition('True', 'UnpackPending', describeUnpacking(spec.bundle));
+  if (rest.state === 'installed' && rest.pruning) return condition('True', 'Pruning', `Waiting for ${rest.pruning}`);
+  if (rest.state === 'installed' && rest.verifying) {
+    const time = `${deployment.spec.rollback?.unhealthyAfter} (spec.rollback.unhealthyAfter)`;
+    return condition('True', 'Verifying', `Waiting for the upgrade to stay healthy to the end of ${time}`);
+  }
+  return holdCondition(facts) ?? null;
+}
+
+function describeUnpacking(bundle: Bundle): string {
+  const detail = bundle.metadata.deletionTimestamp
+    ? 'an earlier Bundle of this name is being deleted'
+    : (findCondition(bundle, 'Unpacked')?.message ??
+      `check that the provisioner ${bundle.spec.provisionerClassName} is running`);
+  return `Waiting for the ${bundle.metadata.name} Bundle to be unpacked: ${detail}`;
+}
+
+/** Undefined leaves the condition as it is, its observedGeneration included. */
+function installedCondition(
+  facts: Facts,
+  bundle: ConditionUpdate,
+  progress: ConditionUpdate | null,
+): ConditionUpdate | undefined {
+  const { deployment, ledger, spec, rest } = facts;
+  const running = runningEntry(ledger);
+  const previous = findCondition(deployment, 'Installed');
+  const failure = failureCondition(facts);
+  if (failure) return failure;
+
+  if (!running) {
+    if (spec.state === 'invalid') return condition('False', 'InstallFailed', bundle.message);
+    const { reason, message } = progress ?? bundle;
+    return { ...condition('Unknown', reason, message), observedGeneration: previous?.observedGeneration || undefined };
+  }
+  if (rest.state !== 'installed') return undefined;
+  const despite = running.chosenUnder && running.failure ? `, but ${running.failure}` : '';
+  const installed = condition(
+    'True',
+    'InstallationSucceeded',
+    `Instantiated bundle ${running.bundle} successfully${despite}`,
+  );
+  if (spec.state === 'current') return installed;
+  // The spec has moved on to something that cannot be installed yet. What was last said of upgrading still holds.
+  const stillHolds = previous?.reason === 'UpgradeFailed' && deployment.status?.activeBundle === running.bundle;
+  return stillHolds ? undefined : { ...installed, observedGeneration: running.generation };
+}
+
+function failureCondition(facts: Facts): ConditionUpdate | undefined {
+  const { ledger, spec, rest } = facts;
+  const [running, latest, failed] = [runningEntry(ledger), latestEntry(ledger), failedEntry(ledger)];
+  const reason = running ? 'UpgradeFailed' : 'InstallFailed';
+
+  if (failed && isHeld(facts)) return condition('False', reason, `${failed.failure}\n${aftermath(facts)}`);
+  if (spec.state === 'blocked') {
+    const also = rest.state === 'error' && running ? `\nIts repair fails too: ${rest.failure.message}` : '';
+    const untouched =
+      running && running === latest && rest.state !== 'stale'
+        ? `\nBundle ${running.bundle} (revision ${running.number}) stays installed.${also}`
+        : '';
+    return condition('False', reason, `${spec.failure.message}${untouched}`);
+  }
+  if (rest.state === 'error')
+    return condition('False', running === latest ? 'ReconcileFailed' : reason, rest.failure.message);
+  return rest.state === 'failed' ? condition('False', reason, rest.message) : undefined;
+}
+
+function aftermath({ deployment, ledger, rest }: Facts): string {
+  const [latest, failed] = [latestEntry(ledger), failedEntry(ledger)?.selection];
+  const held = failed ? `Version ${describeRelease(failed)} is held back, and a newer one will be installed. ` : '';
+  const retry = `${held}Any change to the spec tries again. So does "rukpakctl reconcile ${deployment.metadata.name}".`;
+  if (latest?.operation !== 'rollback') return retry;
+  const target = `Bundle ${latest.bundle} (revision ${latest.restores})`;
+  const notes = [latest.failure, rest.state === 'error' ? rest.failure.message : undefined].filter(Boolean);
+  const trouble = notes.length > 0 ? `, but ${notes.join('; ')}` : '';
+  return `${latest.state === 'installed' ? 'Rolled' : 'Rolling'} back to ${target}${trouble}. ${retry}`;
+}

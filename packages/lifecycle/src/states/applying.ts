@@ -1,0 +1,36 @@
+import type { Action, Execution } from '../actions.js';
+import { changeLatest } from '../ledger-writes.js';
+import { lastGoodEntry, runningEntry, type Entry } from '../ledger.js';
+import { notHealthyInTime, probationLeftMs } from '../probation.js';
+import type { Rest, Run } from '../run.js';
+import { markFailed, markInstalled, waitDuringRollout } from './rollout.js';
+import { revisionState } from './state.js';
+
+// The API server takes a moment to validate against a CRD that has just changed, and rejects valid objects meanwhile.
+const CONFIRM_REJECTION_MS = 2000;
+
+/** An install or upgrade is under way. */
+export const applying = revisionState({
+  name: 'Applying',
+  applies: ({ state }) => state === 'applying',
+  next(run, latest) {
+    const { entry } = latest;
+    const rollout = run.results.rollOut;
+    if (!rollout) return { type: 'rollOut', entry };
+    if (rollout.state === 'done') return markInstalled(run, latest);
+    if (rollout.state === 'failed') return afterFailure(run, entry, rollout);
+    if (probationLeftMs(run, entry) > 0) return waitDuringRollout(run, entry, rollout);
+    return markFailed(run, entry, notHealthyInTime(run, `still waiting for ${rollout.waitingFor}`));
+  },
+});
+
+function afterFailure(run: Run, entry: Entry, { failure, failedHook }: Execution & { state: 'failed' }): Action | Rest {
+  const { ledger, memory, now } = run;
+  if (failedHook) return markFailed(run, entry, failure.message, [{ type: 'cleanUpHooks', entry, failedHook }]);
+  if (failure.reason === 'Conflict' && !runningEntry(ledger))
+    return changeLatest(run, { state: 'withdrawn', failure: failure.message });
+  if (probationLeftMs(run, entry) <= 0) return markFailed(run, entry, notHealthyInTime(run, failure.message));
+  if (failure.reason !== 'Rejected' || !lastGoodEntry(ledger)) return { state: 'error', failure };
+  if (now - (memory.rejected?.since ?? now) >= CONFIRM_REJECTION_MS) return markFailed(run, entry, failure.message);
+  return { state: 'waiting', waitingFor: 'a refused object to be tried again', retryInMs: 500 };
+}

@@ -1,0 +1,127 @@
+import type { Bundle } from '@rukpak/api';
+import type { Files } from '@rukpak/core';
+import { execute, plan, waiting, type Waiting } from '@rukpak/engine';
+import { isShared, prepare } from '@rukpak/engine/internal';
+import { refOf } from '@rukpak/kube';
+import { RenderCache, buildRevision, buildRollback, digestOf, distinct, inputDigest } from '@rukpak/revisions';
+import {
+  haveSameObjects,
+  renderInputOf,
+  repairSteps,
+  resolveConfig,
+  without,
+  type BuildRequest,
+} from '@rukpak/revisions';
+
+import type { Context, Performers } from '../context.js';
+import { claimBundles } from '../generated-bundles.js';
+import { loadedRevision } from './records.js';
+import { mayNeedApproval, planToApprove } from './review.js';
+import { supplemented } from './rollout.js';
+
+type BuildAction = 'digestInputs' | 'digestRestored' | 'checkDependencies' | 'buildRevision' | 'buildRollback';
+
+export const buildActions: Performers<BuildAction> = {
+  async digestInputs(context, { bundle }) {
+    context.request = await requestFor(context);
+    return inputDigest(bundle.status?.pin?.digest, context.request);
+  },
+
+  async digestRestored(context, { entry }) {
+    await claimBundles(context.runtime, context.deployment);
+    return inputDigest(entry.pin?.digest, await requestFor(context));
+  },
+
+  checkDependencies: ({ runtime, deployment }) => runtime.dependencies.unmet(deployment),
+
+  async buildRevision(context, { bundle, inputDigest, selection, unlike }) {
+    const { deployment, history, memory, runner } = context;
+    const request = context.request ?? (await requestFor(context));
+    const key = digestOf(inputDigest, deployment.metadata.generation, history.latest?.id);
+    if (memory.render?.key !== key) memory.render = new RenderCache(key);
+
+    const build = await buildRevision(request, () => contentToRender(context, request, bundle), memory.render);
+    if ('waitingFor' in build) return build;
+    for (const entry of unlike) {
+      const left = await history.revisionOf(entry);
+      if (left && haveSameObjects(left, build.revision)) return { sameAs: entry.id };
+    }
+
+    const review = await planToApprove(context, build, { bundle, selection });
+    const { template, config } = deployment.spec;
+    const origin = {
+      operation: build.operation,
+      bundle: bundle.metadata.name,
+      pin: bundle.status?.pin,
+      selection,
+      generation: deployment.metadata.generation ?? 0,
+      inputDigest,
+      inputs: { template, config },
+      hold: history.ledger.hold,
+      plan: review?.id,
+    };
+    const defersCrds = (mayNeedApproval(context) && build.revision.objects.some(isShared)) || undefined;
+    const stored = await history.store({ ...build.revision, defersCrds }, origin, runner.limits);
+    memory.render = undefined;
+    return { ...stored, operation: build.operation, warnings: build.warnings, review };
+  },
+
+  async buildRollback(context, { entry, good, restored, hold }) {
+    const { history, target, runner } = context;
+    const revision = await loadedRevision(context, entry);
+    const undone = { entry, revision, applied: (await supplemented(context, revision)).objects };
+    const rollback = await buildRollback(target, undone, await loadedRevision(context, good));
+    return history.store(
+      rollback,
+      { ...restored, hold: restored.chosenUnder ? hold : history.ledger.hold },
+      runner.limits,
+    );
+  },
+};
+
+async function requestFor(context: Context): Promise<BuildRequest> {
+  const { runner, deployment, references, systemNamespace, target, history } = context;
+  return {
+    runner,
+    name: deployment.metadata.name,
+    spec: deployment.spec,
+    bundleClass: deployment.spec.template.spec.provisionerClassName,
+    config: await resolveConfig(runner.format, deployment.spec, references),
+    systemNamespace,
+    cluster: { target, history },
+  };
+}
+
+async function contentToRender(context: Context, request: BuildRequest, bundle: Bundle): Promise<Files | Waiting> {
+  const { content, metrics } = context.runtime;
+  const files = await content.read(bundle);
+  if (!files) return waiting(`the lost content of the ${bundle.metadata.name} Bundle to be fetched again`, 2000);
+  const wait = mayNeedApproval(context) ? undefined : await createPrerequisites(context, request, files);
+  if (!wait) metrics.renders.inc();
+  return wait ?? files;
+}
+
+/** Creates the absent CRDs that the render needs. The others change with the revision, once they are found safe. */
+async function createPrerequisites(
+  { runner, target, history, deployment, systemNamespace }: Context,
+  request: BuildRequest,
+  content: Files,
+): Promise<Waiting | undefined> {
+  const input = renderInputOf(request, content);
+  const sharedCrds = await runner.withContext(async (context) => runner.format.prerequisites?.(input, context));
+  if (!sharedCrds?.length) return undefined;
+
+  const namespace = deployment.spec.installNamespace ?? systemNamespace;
+  const { objects: crds } = await prepare(target.client, { namespace, objects: [], sharedCrds });
+  const recorded = history.ledger.prerequisites ?? [];
+  const live = await Promise.all(crds.map((crd) => target.client.get(refOf(crd), { metadataOnly: true })));
+  const absent = crds.filter((_crd, index) => !live[index]).map(refOf);
+  const prerequisites = distinct([...recorded, ...absent]);
+  if (prerequisites.length > recorded.length) await history.change({ prerequisites });
+
+  const objects = crds.filter((crd) => without([refOf(crd)], prerequisites).length === 0);
+  // As a repair, which creates a shared CRD but never changes one.
+  const outcome = await execute(plan(target, repairSteps({ objects })));
+  if (outcome.state === 'failed') throw outcome.failure;
+  return outcome.state === 'waiting' ? waiting(outcome.waitingFor, outcome.retryInMs) : undefined;
+}

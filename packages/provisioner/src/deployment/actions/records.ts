@@ -1,0 +1,85 @@
+import { Failure } from '@rukpak/kube';
+import type { Entry, KubernetesEvent } from '@rukpak/lifecycle';
+import { UnreadableLedger, recoverLedger, type Revision } from '@rukpak/revisions';
+
+import type { Context, Performers } from '../context.js';
+
+type RecordAction =
+  'readLedger' | 'writeLedger' | 'deleteRecords' | 'deletePending' | 'startOver' | 'loadRevision' | 'recordEvents';
+
+export const recordActions: Performers<RecordAction> = {
+  async readLedger(context) {
+    const { runtime, deployment, history, memory } = context;
+    const { name } = deployment.metadata;
+    await warn(context, await runtime.revisions.writeBack(name, runtime.options.limits));
+    // What this process has written and watched ever since needs no second look.
+    if (!runtime.revisions.isCached(name)) memory.trustsLedger = false;
+    const isDamaged = await history.read().then(
+      () => false,
+      async (error: unknown) => {
+        if (!(error instanceof UnreadableLedger && (error.isDamaged || isOrphaning(context)))) throw error;
+        runtime.revisions.disregard(name, error);
+        await history.read();
+        return true;
+      },
+    );
+    if (memory.trustsLedger) return;
+    const warning = await recoverLedger(context, isDamaged).catch((error: unknown) => {
+      runtime.revisions.forget(name);
+      throw error;
+    });
+    memory.trustsLedger = true;
+    await warn(context, warning === undefined ? [] : [warning]);
+  },
+
+  writeLedger: ({ history }, { ledger }) => history.write(ledger),
+  deleteRecords: ({ history }) => history.deleteAll(),
+  deletePending: ({ history }) => history.deleteUncommitted(),
+
+  async startOver({ history, runner, target, deployment }) {
+    const newest = history.ledger.orphaning ? undefined : await history.newestStored();
+    if (newest) {
+      // Stored first, because the revisions that list them are about to go.
+      if (!history.ledger.uninstalled) await history.change({ leftovers: await history.inventory() });
+      await runner.format.forget?.({
+        name: target.owner.id,
+        namespace: newest.revision.namespace,
+        cluster: target.client,
+      });
+    }
+    await history.startOver(deployment.metadata.uid);
+  },
+
+  async loadRevision(context, { entry }) {
+    const revision = await context.history.revisionOf(entry);
+    if (revision) return { hasLeftovers: revision.leftovers.length > 0 };
+    if (entry === context.history.latest) await warn(context, [`The Secret of revision ${entry.number} is lost`]);
+    return 'lost';
+  },
+
+  recordEvents: (context, { events }) => record(context, events),
+};
+
+/** For a revision that `loadRevision` has found. */
+export async function loadedRevision({ history }: Context, entry: Entry): Promise<Revision> {
+  const revision = await history.revisionOf(entry);
+  if (revision) return revision;
+  throw new Failure('Transient', `the Secret of revision ${entry.number} is lost`);
+}
+
+export async function record({ runtime, deployment }: Context, events: readonly KubernetesEvent[]): Promise<void> {
+  runtime.metrics.newVersions.inc(events.filter(({ reason }) => reason === 'NewVersion').length);
+  await Promise.all(events.map(({ reason, message }) => runtime.events.record(deployment, reason, message)));
+}
+
+function warn(context: Context, messages: readonly string[]): Promise<void> {
+  return record(
+    context,
+    messages.map((message) => ({ reason: 'StorageWarning', message })),
+  );
+}
+
+/** To keep every object takes no knowledge of them. */
+function isOrphaning({ deployment: { metadata, spec } }: Context): boolean {
+  return metadata.deletionTimestamp !== undefined && spec.deletionPolicy === 'Orphan';
+}

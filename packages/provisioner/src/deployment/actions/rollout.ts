@@ -1,0 +1,105 @@
+import { isDeepStrictEqual } from 'node:util';
+
+import { execute, plan, type Outcome, type Removable, type Step } from '@rukpak/engine';
+import { assessHealth } from '@rukpak/engine/internal';
+import type { Entry, Execution } from '@rukpak/lifecycle';
+import {
+  distinct,
+  inventoryOf,
+  namespaceSteps,
+  pruneSteps,
+  repairSteps,
+  rolloutSteps,
+  supplement,
+} from '@rukpak/revisions';
+import { without, type Revision } from '@rukpak/revisions';
+
+import type { Context, Performers } from '../context.js';
+import { reportDetached, reportPruned, reportRepairs } from './change-events.js';
+import { loadedRevision } from './records.js';
+
+type RolloutAction = 'rollOut' | 'repair' | 'assessHealth' | 'prune' | 'cleanUpHooks' | 'recordOutcome';
+
+export const rolloutActions: Performers<RolloutAction> = {
+  async rollOut(context, { entry }) {
+    const { target, history } = context;
+    const revision = await supplemented(context, await loadedRevision(context, entry));
+    const outcome = await execute(plan(target, await rolloutSteps(context, entry, revision)), async (checkpoint) => {
+      await history.changeLatest({ hooks: { ...history.latest?.hooks, [checkpoint.event]: checkpoint.progress } });
+    });
+    return executionOf(outcome);
+  },
+
+  async repair(context, { entry }) {
+    const { refreshAt, ...revision } = await supplemented(context, await loadedRevision(context, entry));
+    const { history } = context;
+    const { failedJobs = {} } = history.ledger;
+    let outcome = await execute(plan(context.target, repairSteps(revision, failedJobs)));
+    await reportRepairs(context, outcome.made);
+    if (outcome.state === 'done' && !isDeepStrictEqual(outcome.failedJobs, failedJobs))
+      await history.change({ failedJobs: outcome.failedJobs });
+    if (outcome.state === 'failed') {
+      // Perhaps the objects went with their namespace. The retry will then find it there.
+      const namespace = await execute(plan(context.target, namespaceSteps(context, revision)));
+      if (namespace.state === 'failed') outcome = namespace;
+    }
+    return { ...executionOf(outcome), refreshInMs: refreshAt && refreshAt.getTime() - Date.now() };
+  },
+
+  async assessHealth(context, { entry }) {
+    return assessHealth(
+      context.target,
+      (await loadedRevision(context, entry)).objects,
+      context.history.ledger.failedJobs,
+    );
+  },
+
+  async prune(context, { entry, what }) {
+    const revision = await loadedRevision(context, entry);
+    const outcome = await execute(
+      plan(context.target, pruneSteps(context, await toPrune(context, entry, revision, what))),
+    );
+    await reportPruned(context, outcome.made);
+    await reportDetached(context, outcome.made);
+    return executionOf(outcome);
+  },
+
+  async cleanUpHooks(context, { entry, failedHook }) {
+    const step: Step = { type: 'failedHook', hooks: (await loadedRevision(context, entry)).hooks, ...failedHook };
+    const outcome = await execute(plan(context.target, [step]));
+    if (outcome.state === 'failed') throw outcome.failure;
+  },
+
+  async recordOutcome(context, { entry, failure }) {
+    const { runner, target } = context;
+    const { memo, namespace } = await loadedRevision(context, entry);
+    const outcome = { id: entry.id, operation: entry.operation, memo, failure };
+    await runner.format.record?.(outcome, { name: target.owner.id, namespace, cluster: target.client });
+  },
+};
+
+export function executionOf({ made, ...outcome }: Outcome): Execution {
+  return outcome.state === 'done' ? { ...outcome, kept: made.filter((change) => change.type === 'keep') } : outcome;
+}
+
+export async function supplemented(
+  { runner, history }: Context,
+  revision: Revision,
+): Promise<Revision & { refreshAt?: Date }> {
+  const { objects, state, refreshAt } = await supplement(runner, revision, history.ledger.supplement);
+  // Stored first: a certificate that was applied and then forgotten would be replaced by one that nobody trusts.
+  if (!isDeepStrictEqual(state, history.ledger.supplement)) await history.change({ supplement: state });
+  return { ...revision, objects, refreshAt };
+}
+
+async function toPrune(
+  { history, target }: Context,
+  entry: Entry,
+  revision: Revision,
+  what: 'leftovers' | 'everything',
+): Promise<Removable[]> {
+  if (what === 'everything') return inventoryOf(entry, revision);
+  const unlisted = (await history.unlisted(target)).filter(({ hook }) => !hook);
+  const strays = without(unlisted, inventoryOf({ ...entry, pruned: true }, revision));
+  return distinct([...strays, ...(entry.pruned ? [] : revision.leftovers)]);
+}

@@ -1,0 +1,38 @@
+import { UNINSTALL_FINALIZER } from '@rukpak/api';
+import { execute, plan } from '@rukpak/engine';
+import { uninstallSteps } from '@rukpak/revisions';
+
+import { removeFinalizer } from '../../finalizers.js';
+import type { Performers } from '../context.js';
+import { deleteBundles, wasOrphaned } from '../generated-bundles.js';
+import { reportDetached } from './change-events.js';
+import { loadedRevision } from './records.js';
+import { executionOf } from './rollout.js';
+
+type UninstallAction = 'checkOrphaned' | 'uninstall' | 'forgetOutcomes' | 'deleteBundles' | 'removeFinalizer';
+
+export const uninstallActions: Performers<UninstallAction> = {
+  checkOrphaned: ({ runtime, deployment }) => wasOrphaned(runtime, deployment),
+
+  async uninstall(context) {
+    const { target, history } = context;
+    const outcome = await execute(plan(target, await uninstallSteps(context, target)), ({ event, progress }) =>
+      history.change({ uninstallHooks: { ...history.ledger.uninstallHooks, [event]: progress } }),
+    );
+    await reportDetached(context, outcome.made);
+    return executionOf(outcome);
+  },
+
+  async forgetOutcomes(context, { entry }) {
+    const { runner, target } = context;
+    const { namespace } = await loadedRevision(context, entry);
+    await runner.format.forget?.({ name: target.owner.id, namespace, cluster: target.client });
+  },
+
+  deleteBundles: ({ runtime, deployment }) => deleteBundles(runtime, deployment.metadata.name),
+
+  async removeFinalizer({ runtime, deployment }) {
+    await removeFinalizer(runtime.client, deployment, UNINSTALL_FINALIZER);
+    runtime.log.info({ deployment: deployment.metadata.name }, 'uninstalled');
+  },
+};

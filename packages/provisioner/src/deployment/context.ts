@@ -1,0 +1,35 @@
+import type { References } from '@rukpak/core';
+import type { Target } from '@rukpak/engine';
+import type { Action, ActionType, Memory, ResultOf } from '@rukpak/lifecycle';
+import type { BuildRequest, FormatRunner, Installation, RenderCache } from '@rukpak/revisions';
+
+import type { Runtime } from '../runtime.js';
+
+/** What is remembered of a deployment between reconciles. Losing it costs a little time and nothing else. */
+export interface DeploymentMemory {
+  lifecycle?: Memory;
+  render?: RenderCache;
+  /** The cached ledger has been held against the status and the objects. */
+  trustsLedger?: boolean;
+  /** Of the reconcile under way. It is aborted when the spec changes or the deployment is deleted. */
+  overtaken?: AbortController;
+}
+
+/** What the actions of one reconcile work with. */
+export interface Context extends Installation {
+  runtime: Runtime;
+  runner: FormatRunner;
+  target: Target;
+  references: References;
+  memory: DeploymentMemory;
+  /** Left by `digestInputs` for `buildRevision`, so that both see the same config. */
+  request?: BuildRequest;
+}
+
+/** The code that carries out these kinds of action. */
+export type Performers<Types extends ActionType> = {
+  [Type in Types]: (
+    context: Context,
+    action: Action & { type: Type },
+  ) => Promise<ResultOf<Type> extends undefined ? unknown : ResultOf<Type>>;
+};

@@ -1,0 +1,18 @@
+/** A token bucket. */
+export class Allowance {
+  #left: number;
+  #countedAt = performance.now();
+
+  constructor(private readonly rate: { burst: number; perSecond: number }) {
+    this.#left = rate.burst;
+  }
+
+  take(now = performance.now()): boolean {
+    const { burst, perSecond } = this.rate;
+    this.#left = Math.min(this.#left + ((now - this.#countedAt) / 1000) * perSecond, burst);
+    this.#countedAt = now;
+    if (this.#left < 1) return false;
+    this.#left--;
+    return true;
+  }
+}

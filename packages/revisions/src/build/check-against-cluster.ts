@@ -1,0 +1,21 @@
+import { hooksFor, redact } from '@rukpak/engine';
+import { preflight } from '@rukpak/engine/internal';
+import { Failure, keyOf } from '@rukpak/kube';
+
+import type { BuildStep } from './request.js';
+
+/** Finds conflicts and unsafe changes to CRDs before the first write. */
+export const checkAgainstCluster: BuildStep = async (draft, { cluster, spec }) => {
+  if (!cluster) return draft;
+  const { target, history } = cluster;
+  const { objects, hooks, operation } = draft;
+  const due = new Set([...objects, ...hooksFor(hooks, `pre-${operation}`), ...hooksFor(hooks, `post-${operation}`)]);
+  const { inherited, warnings } = await preflight(target, [...due], {
+    inventory: new Set((await history.inventory(target)).map(keyOf)),
+    // A bare first install finds an unowned object by trying to create it, which saves a read for every object.
+    thorough: history.latest !== undefined || target.adopt || hooks.length > 0 || spec.serviceAccount !== undefined,
+  }).catch((error: unknown) => {
+    throw Failure.from(error).reworded((message) => redact(message, objects));
+  });
+  return { ...draft, inherited, warnings: [...draft.warnings, ...warnings] };
+};

@@ -1,0 +1,65 @@
+import type { BundleDeploymentSpec } from '@rukpak/api';
+import type { Format, FormatContext, Limits, RenderInput, Rendering } from '@rukpak/core';
+import type { Removable, Target } from '@rukpak/engine';
+import type { KubeObject } from '@rukpak/kube';
+import type { Operation } from '@rukpak/lifecycle';
+
+import type { History } from '../history.js';
+import type { Revision } from '../revision.js';
+
+/** A format, and what it is given to run with. */
+export interface FormatRunner {
+  format: Format;
+  limits: Limits;
+  /** Makes one call into the format, under the time limit. */
+  withContext<T>(call: (context: FormatContext) => Promise<T>): Promise<T>;
+}
+
+/** All that a revision is built from, apart from the content. */
+export interface BuildRequest {
+  runner: FormatRunner;
+  /** The deployment's name. */
+  name: string;
+  spec: Partial<BundleDeploymentSpec>;
+  /** The provisioner that unpacked the content. */
+  bundleClass: string;
+  /** From `resolveConfig`. */
+  config: unknown;
+  systemNamespace: string;
+  /** Absent in an offline build. */
+  cluster?: { target: Target; history: History };
+}
+
+/** A revision in the making. */
+export interface Draft extends Omit<Rendering, 'hooks' | 'warnings'> {
+  hooks: KubeObject[];
+  warnings: string[];
+  operation: Operation;
+  leftovers: Removable[];
+  spared: Removable[];
+  inherited: string[];
+}
+
+/** Gives a new draft, and leaves the one it is given as it is: that one may be cached. */
+export type BuildStep = (draft: Draft, request: BuildRequest) => Draft | Promise<Draft>;
+
+export interface Build {
+  revision: Revision;
+  operation: Operation;
+  warnings: string[];
+}
+
+export function renderInputOf(request: BuildRequest, content: RenderInput['content']): RenderInput {
+  const { name, spec, bundleClass, config, systemNamespace, cluster } = request;
+  const { installNamespace, adopt = false } = spec;
+  return {
+    name,
+    content,
+    bundleClass,
+    config,
+    installNamespace,
+    systemNamespace,
+    adopt,
+    cluster: cluster?.target.client,
+  };
+}

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+
+import type { BundleDeploymentSpec, BundleTemplate } from '@rukpak/api';
+import { pinnedSource, type Release } from '@rukpak/api/internal';
+import { templateHash, type Format, type References } from '@rukpak/core';
+import { isRecord, stringifyJson } from '@rukpak/kube';
+
+import type { BuildRequest } from './build/request.js';
+
+export async function resolveConfig(
+  format: Format,
+  { config }: Pick<BundleDeploymentSpec, 'config'>,
+  references: References,
+): Promise<unknown> {
+  return format.resolveConfig ? format.resolveConfig(config, references) : config;
+}
+
+/** Stands for all that a revision is built from. While it stays the same, nothing is rendered again. */
+export function inputDigest(contentDigest: string | undefined, { bundleClass, config, spec }: BuildRequest): string {
+  return digestOf(contentDigest, bundleClass, config, spec.installNamespace);
+}
+
+/** Stored in ledgers, so it must never change. The order of keys does not count. */
+export function digestOf(...inputs: unknown[]): string {
+  const sorted = (value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map(sorted);
+    if (!isRecord(value)) return value;
+    return Object.fromEntries(
+      Object.keys(value)
+        .sort()
+        .map((key) => [key, sorted(value[key])]),
+    );
+  };
+  return createHash('sha256')
+    .update(stringifyJson(sorted(inputs)))
+    .digest('hex');
+}
+
+export function specDigest({ template, config }: BundleDeploymentSpec): string {
+  return digestOf(templateHash(template), config);
+}
+
+/** The template from which the Bundle of this release is made. */
+export function pinnedTemplate(template: BundleTemplate, release: Release | undefined): BundleTemplate {
+  return release
+    ? { ...template, spec: { ...template.spec, source: pinnedSource(template.spec.source, release) } }
+    : template;
+}
