@@ -1,5 +1,7 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import { createTypeScriptImportResolver } from 'eslint-import-resolver-typescript';
+import importX from 'eslint-plugin-import-x';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
@@ -12,7 +14,9 @@ const allowedImports = {
   'layer:kube': [],
   'layer:core': layers('api', 'kube'),
   'layer:engine': layers('kube'),
-  'layer:provisioner': layers('api', 'kube', 'core', 'engine'),
+  'layer:lifecycle': layers('api', 'kube'),
+  'layer:revisions': layers('api', 'kube', 'core', 'engine', 'lifecycle'),
+  'layer:provisioner': layers('api', 'kube', 'core', 'engine', 'lifecycle', 'revisions'),
   'layer:local-cluster': layers('api', 'kube'),
   ...Object.fromEntries(formats.map((name) => [`layer:format-${name}`, layers('api', 'kube', 'core')])),
   ...Object.fromEntries(formats.map((name) => [`app:${name}`, layers('api', 'provisioner', `format-${name}`)])),
@@ -33,11 +37,17 @@ export default [
   ...tseslint.configs.strict,
   {
     languageOptions: { globals: globals.node },
-    plugins: { '@nx': nx },
+    plugins: { '@nx': nx, 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts', '.js', '.mjs'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createTypeScriptImportResolver()],
+    },
     rules: {
       '@nx/enforce-module-boundaries': ['error', { depConstraints }],
       '@typescript-eslint/no-unused-vars': ['error', { ignoreRestSiblings: true, argsIgnorePattern: '^_' }],
       '@typescript-eslint/no-dynamic-delete': 'off',
+      'import-x/no-cycle': ['error', { includeTypes: true, ignoreExternal: true }],
       eqeqeq: ['error', 'always', { null: 'ignore' }],
     },
   },
@@ -51,6 +61,37 @@ export default [
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
       '@typescript-eslint/no-floating-promises': 'error',
       '@typescript-eslint/no-misused-promises': 'error',
+    },
+  },
+  {
+    files: ['apps/**/*.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: ':matches(ClassDeclaration, ClassExpression)[superClass.name="KubeClient"]',
+          message: 'Preview a plan instead of faking the client.',
+        },
+      ],
+    },
+  },
+  {
+    files: ['packages/lifecycle/src/**/*.ts'],
+    ignores: ['**/*.test.ts'],
+    rules: {
+      'no-restricted-imports': ['error', { patterns: ['node:*'] }],
+      'no-restricted-globals': ['error', 'process', 'performance', 'setTimeout', 'setInterval', 'Promise'],
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          ':function[async=true]',
+          'AwaitExpression',
+          'NewExpression[callee.name="Date"][arguments.length=0]',
+          'MemberExpression[object.name="Date"][property.name="now"]',
+          'MemberExpression[object.name="Math"][property.name="random"]',
+          'ImportSpecifier[imported.name="KubeClient"]',
+        ].map((selector) => ({ selector, message: 'The lifecycle is pure: return an action, and use run.now.' })),
+      ],
     },
   },
 ];

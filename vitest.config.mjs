@@ -1,7 +1,23 @@
 import { defineConfig } from 'vitest/config';
 
+const endToEnd = (name, include) => ({
+  test: {
+    name,
+    include: [include],
+    globalSetup: ['tools/e2e/support/global-setup.ts'],
+    // A worker keeps its modules between files, and with them its control plane.
+    isolate: false,
+    maxConcurrency: name === 'soak' ? 12 : 5,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000, interval: 100 } },
+  },
+});
+
 export default defineConfig({
   test: {
+    // End-to-end tests mostly wait, so three workers pay even on two cores.
+    maxWorkers: 3,
     projects: [
       {
         test: {
@@ -12,16 +28,9 @@ export default defineConfig({
           hookTimeout: 120_000,
         },
       },
-      {
-        test: {
-          name: 'e2e',
-          include: ['tools/e2e/**/*.test.ts'],
-          globalSetup: ['tools/e2e/support/global-setup.ts'],
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
-          expect: { poll: { timeout: 60_000, interval: 100 } },
-        },
-      },
+      endToEnd('capabilities', 'tools/e2e/capabilities/*.test.ts'),
+      endToEnd('system', 'tools/e2e/*.test.ts'),
+      endToEnd('soak', 'tools/e2e/soak/*.test.ts'),
     ],
   },
 });

@@ -10,6 +10,7 @@ import { buildApps } from '../e2e/support/build-apps.js';
 import { charts } from './charts.js';
 import { startDevCluster } from './dev-cluster.js';
 import { repair, scaling } from './fleet.js';
+import { largeIndex, sharedLookups } from './following.js';
 import { largeInput } from './large-input.js';
 import { fleetMemory, idleMemory, unrelatedObjects } from './memory.js';
 import { finding, type Finding, type Row, type Settings } from './row.js';
@@ -18,7 +19,19 @@ import { steadyState } from './steady-state.js';
 import { throughput } from './throughput.js';
 
 // The order matters: idle memory needs an untouched cluster, and the restart would flatter any later memory figure.
-const ROWS = [idleMemory, throughput, charts, largeInput, scaling, repair, fleetMemory, unrelatedObjects, steadyState];
+const ROWS = [
+  idleMemory,
+  throughput,
+  charts,
+  largeInput,
+  scaling,
+  repair,
+  fleetMemory,
+  unrelatedObjects,
+  steadyState,
+  largeIndex,
+  sharedLookups,
+];
 
 async function readArguments(): Promise<{ rows: Row[]; settings: Settings }> {
   const text = { type: 'string' } as const;

@@ -19,7 +19,7 @@ export interface Row {
   name: string;
   target: string;
   /** Rows with the same value share one cluster. Only `fleet` has an audit log. */
-  cluster: 'throughput' | 'charts' | 'fleet';
+  cluster: 'throughput' | 'charts' | 'fleet' | 'following';
   measure(cluster: DevCluster, settings: Settings): Promise<Finding>;
 }
 

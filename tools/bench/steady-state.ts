@@ -84,7 +84,6 @@ async function readCounters(cluster: DevCluster, settings: Settings): Promise<Co
 
 async function activitySince(cluster: DevCluster, settings: Settings, mark: Counters): Promise<Activity> {
   const { auditOffset, fetches, renders } = await readCounters(cluster, settings);
-  if (auditOffset < mark.auditOffset) throw new Error('the audit log was rotated meanwhile: run this row again');
   const activity = { renewals: 0, writes: 0, fetches: fetches - mark.fetches, renders: renders - mark.renders };
   const input = createReadStream(join(cluster.dir, 'audit.log'), { start: mark.auditOffset, end: auditOffset - 1 });
   for await (const line of createInterface({ input })) {

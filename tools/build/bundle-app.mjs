@@ -15,12 +15,12 @@ const embedWorkerScript = {
   },
 };
 
-// client-node's kubeconfig reader imports these only to make API clients, which we never ask it for. They would be a
-// quarter of the bundle, and all of it is evaluated at start-up.
-const omitGeneratedClients = {
-  name: 'omit-generated-clients',
+// client-node's kubeconfig reader imports these only to make API clients and to parse YAML, which we never ask of it.
+// They would be a quarter of the bundle, and all of it is evaluated at start-up.
+const omitUnusedImports = {
+  name: 'omit-unused-imports',
   setup(bundler) {
-    bundler.onResolve({ filter: /^(node-fetch|\.\/gen\/index\.js)$/ }, ({ path, importer }) =>
+    bundler.onResolve({ filter: /^(node-fetch|js-yaml|\.\/gen\/index\.js)$/ }, ({ path, importer }) =>
       /client-node[\\/]dist[\\/]config\.js$/.test(importer) ? { path, namespace: 'omitted' } : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'omitted' }, () => ({ contents: 'module.exports = {};' }));
@@ -34,7 +34,7 @@ const { outputFiles } = await build({
   format: 'esm',
   target: 'node20.19',
   write: false,
-  plugins: [embedWorkerScript, omitGeneratedClients],
+  plugins: [embedWorkerScript, omitUnusedImports],
   // V8 keeps the source text in memory. Names stay, for stack traces.
   minifyWhitespace: true,
   minifySyntax: true,

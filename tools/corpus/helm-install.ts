@@ -12,13 +12,16 @@ import { rendered } from './rendered.js';
 
 const SHOWN = 10;
 
-/** Installs each chart with the helm command and then with the provisioner, and compares what they leave. */
+const STEPS = ['install', 'upgrade', 'rollback', 'uninstall'] as const;
+type Step = (typeof STEPS)[number];
+
+/** Takes each chart through its life with the helm command and then with the provisioner, and compares every step. */
 export function helmInstallChecks({ directory, entries }: Corpus): Check[] {
   return entries
     .filter((entry) => provisionerOf(entry) === 'helm')
     .map((entry) => ({
       subject: entry.file,
-      action: 'install',
+      action: 'life',
       run: (env) => compare(env, entry, join(directory, entry.file)),
     }));
 }
@@ -37,55 +40,75 @@ async function compare(env: Environment, entry: Entry, path: string): Promise<st
   const offline = await rendered(env, path, '--name', name);
   const crds = offline.filter((object) => isKind(object, CRD));
 
-  /** Installs and uninstalls one way or the other, and then clears away what that has kept. */
-  async function cycle(install: () => Promise<unknown>, uninstall: () => Promise<unknown>): Promise<Cycle> {
-    await install();
-    const { objects, hooks } = await declaredBy(env, name);
-    const all = [...crds, ...objects, ...hooks];
-    const running = await snapshot(env, name, all);
-    await uninstall();
-    const left = await snapshot(env, name, all);
-    await deleteAll(env, left);
-    return { running, kept: withoutHooks(left, hooks), hooks: hooks.length };
+  /** Takes the steps one way or the other, and then clears away what the uninstall has kept. */
+  async function live(steps: Record<Step, () => Promise<unknown>>): Promise<Life> {
+    const [declared, hooks]: [KubeObject[], KubeObject[]] = [[...crds], []];
+    const after = {} as Life['after'];
+    for (const step of STEPS) {
+      await steps[step]();
+      const release = step === 'uninstall' ? undefined : await declaredBy(env, name);
+      declared.push(...(release?.objects ?? []));
+      hooks.push(...(release?.hooks ?? []));
+      after[step] = await snapshot(env, name, [...declared, ...hooks]);
+    }
+    await deleteAll(env, after.uninstall);
+    return { after, hooks };
   }
 
   return withNeededCrds(env, entry.needs, offline, () =>
     withNamespace(env, name, async () => {
-      const helms = await cycle(
-        () => env.helm('install', name, path, '--namespace', name),
-        () => env.helm('uninstall', name, '--namespace', name, '--wait'),
-      );
+      const helms = await live({
+        install: () => env.helm('install', name, path, '--namespace', name),
+        upgrade: () => env.helm('upgrade', name, path, '--namespace', name),
+        rollback: () => env.helm('rollback', name, '--namespace', name),
+        uninstall: () => env.helm('uninstall', name, '--namespace', name, '--wait'),
+      });
       const source = env.serve(await readFile(path));
-      const ours = await cycle(
-        () => env.deploy(name, 'helm', source, { installNamespace: name }).then(() => installed(env, name)),
-        () => env.uninstall(name),
-      );
+      const deploy = async (values?: string): Promise<void> => {
+        await env.deploy(name, 'helm', source, { installNamespace: name, config: { values } });
+        await installed(env, name);
+      };
+      const ours = await live({
+        install: () => deploy(),
+        upgrade: () => deploy('# The same values in other words.'),
+        async rollback() {
+          const { code, stderr } = await env.rukpakctl(['rollback', name]);
+          if (code !== 0) throw new Error(stderr);
+        },
+        uninstall: () => env.uninstall(name),
+      });
 
-      // Unlike Helm, the provisioner keeps every claim on storage.
-      const claimsAside = (kept: Snapshot): Snapshot =>
-        new Map([...kept].filter(([, { kind }]) => kind !== 'PersistentVolumeClaim'));
-      const found = [
-        ...differences(helms.running, ours.running, { deep: entry.deterministic === true }),
-        ...differences(claimsAside(helms.kept), claimsAside(ours.kept), { deep: false }).map(
-          (line) => `after uninstall, ${line}`,
-        ),
-      ];
+      const hooks = new Set([...helms.hooks, ...ours.hooks].map(identityOf));
+      const found = STEPS.flatMap((step) => {
+        const [theirs, own] = [helms, ours].map(({ after }) => comparable(after[step], step, hooks)) as [
+          Snapshot,
+          Snapshot,
+        ];
+        const deep = step === 'install' && entry.deterministic === true;
+        return differences(theirs, own, { deep }).map((line) => `after ${step}, ${line}`);
+      });
       if (found.length > 0) throw new Error(`${found.length} differences:\n${found.slice(0, SHOWN).join('\n')}`);
       const likeness = entry.deterministic ? 'equal to' : 'named as';
-      return `${ours.running.size} objects ${likeness} Helm's, ${ours.hooks} hooks, ${ours.kept.size} kept at uninstall`;
+      return `${ours.after.install.size} objects ${likeness} Helm's, ${hooks.size} hooks, ${ours.after.uninstall.size} kept at uninstall`;
     }),
   );
 }
 
-interface Cycle {
-  running: Snapshot;
-  /** What outlives the uninstall, apart from hooks. */
-  kept: Snapshot;
-  hooks: number;
+interface Life {
+  after: Record<Step, Snapshot>;
+  hooks: KubeObject[];
 }
 
-function withoutHooks(objects: Snapshot, hooks: KubeObject[]): Snapshot {
-  const identity = (object: KubeObject): string => keyOf({ ...refOf(object), namespace: undefined });
-  const hookKeys = new Set(hooks.map(identity));
-  return new Map([...objects].filter(([, object]) => !hookKeys.has(identity(object))));
+function identityOf(object: KubeObject): string {
+  return keyOf({ ...refOf(object), namespace: undefined });
+}
+
+/** Leaves out the differences that docs/helm.md lists. A hook's Secret or ConfigMap is never among them. */
+function comparable(objects: Snapshot, step: Step, hooks: ReadonlySet<string>): Snapshot {
+  const mayDiffer = (object: KubeObject): boolean => {
+    if (step === 'uninstall' && object.kind === 'PersistentVolumeClaim') return true;
+    if (step === 'install' || !hooks.has(identityOf(object))) return false;
+    return step === 'uninstall' ? !['Secret', 'ConfigMap'].includes(object.kind) : ['Job', 'Pod'].includes(object.kind);
+  };
+  return new Map([...objects].filter(([, object]) => !mayDiffer(object)));
 }

@@ -57,7 +57,9 @@ async function install(env: Environment, entry: Entry, format: 'plain' | 'regist
 export async function installed(env: Environment, name: string): Promise<void> {
   const controller = new AbortController();
   const options = { ...PATIENCE, signal: controller.signal };
-  const invalid = waitFor('invalid content', () => contentFailure(env, name), options).then((message) => {
+  // The other wait must run out first, because its error has the deployment's status.
+  const longer = { ...options, timeoutMs: 2 * options.timeoutMs };
+  const invalid = waitFor('invalid content', () => contentFailure(env, name), longer).then((message) => {
     throw new Error(message);
   });
   await Promise.race([env.installed(name, options), invalid]).finally(() => controller.abort());

@@ -5,6 +5,7 @@ import { messageOf } from '@rukpak/kube';
 
 import { buildApps } from '../e2e/support/build-apps.js';
 import { startEnvironment, type Environment } from '../e2e/support/environment.js';
+import { atRestChecks } from './at-rest.js';
 import { readCorpus, type Check, type Corpus } from './corpus.js';
 import { goldenChecks } from './golden.js';
 import { helmInstallChecks } from './helm-install.js';
@@ -20,6 +21,7 @@ const SOURCES_OF_CHECKS: ((corpus: Corpus) => Check[] | Promise<Check[]>)[] = [
   testdataChecks,
   helmInstallChecks,
   helmScenarioChecks,
+  atRestChecks,
 ];
 
 async function selectChecks(directory: string, filters: string[]): Promise<Check[]> {

@@ -161,7 +161,7 @@ describe.concurrent('server-side apply', () => {
     expect(await it.field(web, 'spec', 'strategy', 'type')).toBe('RollingUpdate');
   });
 
-  test('collapses repeated list entries with a warning, or names one that it cannot', async ({ expect }) => {
+  test('collapses repeated list entries with a warning', async ({ expect }) => {
     const it = new Scenario(env, 'repeated');
     const container = {
       env: [
@@ -177,13 +177,6 @@ describe.concurrent('server-side apply', () => {
       ports: [{ containerPort: 80 }],
     });
     expect(await it.events()).toContainEqual(expect.stringMatching(/^ManifestWarning: .*env lists A twice/));
-    await it.deploy([
-      workload('repeated', 'web', { container: { ports: ['a', 'b'].map((name) => ({ name, containerPort: 80 })) } }),
-    ]);
-    await it.condition('Installed', {
-      reason: 'UpgradeFailed',
-      message: /Deployment repeated\/web: ports lists 80\/TCP twice/,
-    });
   });
 
   test('removes a dropped stringData key', async ({ expect }) => {

@@ -101,7 +101,7 @@ describe.concurrent('diff', () => {
     });
     await env.client.create(secret(SYSTEM_NAMESPACE, 'web', { 'values.yaml': 'from: cluster' }));
     const first = ['web', bundle, '-n', 'web', '--config', `${cwd}/config.yaml`];
-    expect((await differences(...first)).text).toMatch(/\+ {2}from: cluster\n[^]*\n3 to create\n$/);
+    expect((await differences(...first)).text).toMatch(/\+ {2}from: cluster\n[^]*\n4 to create\n$/);
     await ok(['run', ...first]);
     expect(await ok(['diff', 'web', bundle])).toBe('');
 

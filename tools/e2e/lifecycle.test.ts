@@ -1,5 +1,8 @@
 import { BUNDLE, BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, findCondition, ownerLabels } from '@rukpak/api';
+import { ChunkStore } from '@rukpak/core';
 import { SECRET, refOf } from '@rukpak/kube';
+import { HISTORY_LENGTH } from '@rukpak/lifecycle';
+import { RevisionStore } from '@rukpak/revisions';
 import { PROVISIONER_IDS, PROVISIONER_NAMES, SIMULATE_ANNOTATION } from '@rukpak/local-cluster';
 import { describe, test } from 'vitest';
 
@@ -124,8 +127,12 @@ describe.concurrent('a pivot', () => {
     await it.install([configMap('broken', 'mended')]);
     await expect.poll(() => it.bundles()).toHaveLength(1);
     expect(await env.kubectl('get', 'configmaps', '-n', 'broken')).not.toContain('stray');
-    // The ledger, the content, and the current and last good revisions.
-    await expect.poll(() => it.stored()).toHaveLength(4);
+    const { entries } = await new RevisionStore(env.client, new ChunkStore(env.client, SYSTEM_NAMESPACE)).readLedger(
+      'broken',
+    );
+    expect(entries.length).toBeLessThanOrEqual(HISTORY_LENGTH);
+    // The ledger, the content, and the revisions of the history.
+    await expect.poll(() => it.stored()).toHaveLength(2 + entries.length);
   });
 
   test('follows a template label, and re-creates a deleted Bundle, without touching the objects', async ({

@@ -8,7 +8,7 @@ import { describe, expect, test } from 'vitest';
 
 import { useCluster, waitFor } from './support/index.js';
 
-const env = useCluster({ provisioners: [], audit: true });
+const env = useCluster({ provisioners: [], audit: true, dedicated: true });
 
 const POD = { apiVersion: 'v1', kind: 'Pod' };
 const containers = [{ name: 'main', image: 'app' }];

@@ -1,3 +1,4 @@
+import { BUNDLE_DEPLOYMENT, PLAIN_PROVISIONER, type BundleSource } from '@rukpak/api';
 import { CONFIG_MAP, CRD, NAMESPACE, SECRET, toYaml, type KubeObject } from '@rukpak/kube';
 
 export const RBAC = 'rbac.authorization.k8s.io/v1';
@@ -26,6 +27,7 @@ export function claim(namespace: string, name: string): KubeObject {
 
 export interface WorkloadOptions {
   spec?: object;
+  pod?: object;
   container?: object;
   /** Of the Pods. */
   annotations?: Record<string, string>;
@@ -35,14 +37,37 @@ export interface WorkloadOptions {
 export function workload(namespace: string, name: string, options: WorkloadOptions = {}): KubeObject {
   const labels = { app: options.app ?? name };
   const containers = [{ name: 'main', image: 'app:1', ...options.container }];
-  const template = { metadata: { labels, annotations: options.annotations }, spec: { containers } };
+  const template = { metadata: { labels, annotations: options.annotations }, spec: { containers, ...options.pod } };
   const spec = { selector: { matchLabels: labels }, template, ...options.spec };
   return { apiVersion: 'apps/v1', kind: 'Deployment', metadata: { namespace, name }, spec };
 }
 
-export function job(namespace: string, name: string, { spec, container }: WorkloadOptions = {}): KubeObject {
-  const template = { spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'task:1', ...container }] } };
+export function job(
+  namespace: string,
+  name: string,
+  { spec, container, annotations }: WorkloadOptions = {},
+): KubeObject {
+  const template = {
+    metadata: annotations && { annotations },
+    spec: { restartPolicy: 'Never', containers: [{ name: 'main', image: 'task:1', ...container }] },
+  };
   return { apiVersion: 'batch/v1', kind: 'Job', metadata: { namespace, name }, spec: { template, ...spec } };
+}
+
+export function service(namespace: string, name: string, spec: object = {}): KubeObject {
+  const usual = { selector: { app: name }, ports: [{ name: 'http', port: 80 }] };
+  return { apiVersion: 'v1', kind: 'Service', metadata: { namespace, name }, spec: { ...usual, ...spec } };
+}
+
+export function childDeployment(name: string, source: BundleSource, spec: object = {}): KubeObject {
+  const common = { provisionerClassName: PLAIN_PROVISIONER };
+  const template = { spec: { ...common, source } };
+  return { ...BUNDLE_DEPLOYMENT, metadata: { name }, spec: { ...common, template, ...spec } };
+}
+
+/** The schema of an object with these fields. */
+export function integers(...fields: string[]): { type: 'object'; properties: object } {
+  return { type: 'object', properties: Object.fromEntries(fields.map((field) => [field, { type: 'integer' }])) };
 }
 
 /** By version, the schema of `spec`. The first version is the stored one. */

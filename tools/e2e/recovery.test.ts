@@ -136,6 +136,8 @@ test('a revision that is lost and cannot be rendered again is reported, and so i
   const it = new Scenario(env, 'lost', 'helm');
   await it.install([]);
   await it.amend({ config: { valuesFrom: [{ kind: 'Secret', name: 'absent' }] } });
+  // A running provisioner would write the Secret back.
+  await env.stopProvisioner('helm');
   await env.client.delete({ ...SECRET, namespace: SYSTEM_NAMESPACE, name: 'rukpak.revision.0.lost.1' });
   await env.restart('helm');
   await it.condition('Healthy', { status: 'Unknown', message: 'is lost' });

@@ -4,7 +4,7 @@ import { gzipSync } from 'node:zlib';
 import { SYSTEM_NAMESPACE as namespace } from '@rukpak/api';
 import { ChunkStore, DamagedBlob } from '@rukpak/core';
 import { SECRET } from '@rukpak/kube';
-import { History, RevisionStore } from '@rukpak/provisioner';
+import { History, RevisionStore } from '@rukpak/revisions';
 import { expect, test } from 'vitest';
 
 import { configMap } from './object-fixtures.js';

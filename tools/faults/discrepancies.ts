@@ -5,6 +5,7 @@ import { BUNDLE, BUNDLE_DEPLOYMENT, OWNER_NAME_LABEL, STORE_LABEL, SYSTEM_NAMESP
 import { findCondition, isCurrentlyTrue, type BundleDeployment } from '@rukpak/api';
 import { CONFIG_MAP, CRD, SECRET, describeRef, fieldAt, isKind, isRecord, keyOf } from '@rukpak/kube';
 import { recordsAt, refOf, type KubeClient, type KubeObject, type Secret } from '@rukpak/kube';
+import { HISTORY_LENGTH } from '@rukpak/lifecycle';
 import { waitFor, type WaitOptions } from '@rukpak/local-cluster';
 
 import { RBAC, widgetCrd } from '../e2e/object-fixtures.js';
@@ -123,7 +124,8 @@ async function storageProblems(client: KubeClient, { name, release }: Expectatio
   const ledger = release && (await read(`rukpak.ledger.${name}`));
   const entries = ledger ? recordsAt(JSON.parse(gunzipSync(decode(ledger.data?.ledger)).toString()), 'entries') : [];
   const revisions = entries.filter(({ storedBytes }) => storedBytes).map(({ number }) => `${name}.${String(number)}`);
-  if (revisions.length > 2) return [`keeps ${revisions.length} revisions`];
+  // The last good revision stays even when it is older than the history.
+  if (revisions.length > HISTORY_LENGTH + 1) return [`keeps ${revisions.length} revisions`];
 
   const partsOf = async (purpose: string, blob: string): Promise<string[]> => {
     const head = (await read(`rukpak.${purpose}.0.${blob}`))?.data?.head;

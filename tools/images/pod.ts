@@ -57,7 +57,7 @@ export async function preparePod(cluster: LocalCluster, name: ProvisionerName, s
     args: [
       ...(fieldAt(container, 'args') as string[]).map(expand),
       // A chroot shares the machine's network, where the manifest's ports would be open to everyone.
-      ...['http', 'health-probe', 'metrics'].map((listener) => `--${listener}-bind-address=${LOOPBACK}:0`),
+      ...['http', 'health-probe', 'metrics', 'hooks'].map((listener) => `--${listener}-bind-address=${LOOPBACK}:0`),
     ],
   };
 }

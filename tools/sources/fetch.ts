@@ -1,6 +1,6 @@
 import { BUNDLE, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/api';
-import { DEFAULT_LIMITS, InvalidInput, fetchSource } from '@rukpak/core';
-import type { ChunkStore, Limits, NetworkOptions } from '@rukpak/core';
+import { DEFAULT_LIMITS, InvalidInput, fetchPin, resolveSource } from '@rukpak/core';
+import type { ChunkStore, Limits, NetworkOptions, SourceContext } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
 import { asFiles } from './files.js';
@@ -17,13 +17,10 @@ export interface FetchOptions {
   signal?: AbortSignal;
 }
 
-/** Fetches a network source as a provisioner does, but with no cluster behind it. */
-export async function fetched(
-  source: BundleSource,
-  options: FetchOptions = {},
-): Promise<{ files: Texts; resolved: BundleSource }> {
+/** What a provisioner gives to a source, but with no cluster behind it. */
+export function contextFor(source: BundleSource, options: FetchOptions = {}): SourceContext {
   const { secrets = {}, limits, network, reads = () => true, spec = source } = options;
-  const result = await fetchSource(source, {
+  return {
     bundle: { ...BUNDLE, metadata: { name: 'test' }, spec: { provisionerClassName: 'test', source: spec } },
     references: {
       namespace: SYSTEM_NAMESPACE,
@@ -37,10 +34,20 @@ export async function fetched(
     network: { mirrors: [], plainHttpRegistries: [], ...network },
     reads,
     signal: options.signal ?? new AbortController().signal,
-  });
+  };
+}
+
+/** Resolves and fetches a network source, as a provisioner does. */
+export async function fetched(
+  source: BundleSource,
+  options?: FetchOptions,
+): Promise<{ files: Texts; resolved: BundleSource }> {
+  const context = contextFor(source, options);
+  const resolved = await resolveSource(source, context);
+  const result = await fetchPin(resolved, context);
   if (result.state === 'pending') throw new Error(`pending: ${result.message}`);
   const files = Object.fromEntries([...result.files].map(([path, content]) => [path, content.toString()]));
-  return { files, resolved: result.resolved };
+  return { files, resolved };
 }
 
 /** The error of a fetch, after `permanent: ` or `retried: `. */

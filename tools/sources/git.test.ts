@@ -4,13 +4,15 @@ import { mkdir, mkdtemp, readFile, readdir, rm, symlink, writeFile } from 'node:
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 
-import { ensureTestTools, outputOf } from '@rukpak/local-cluster';
+import { fetchPin, listVersions, resolveSource } from '@rukpak/core';
+import { ensureTestTools, outputOf, runCommand } from '@rukpak/local-cluster';
 import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 
-import { failure, fetched } from './fetch.js';
+import { contextFor, failure, fetched } from './fetch.js';
 import { writeFiles } from './files.js';
 import { createRepository, gitBackend, type Repository } from './git-server.js';
 import { BASIC, LOGIN, NAMED_HOST, Servers, behindLogin, redirect, testCertificate } from './loopback-server.js';
+import { startSocksServer } from './socks-server.js';
 import { startSshServer, type SshServer } from './ssh-server.js';
 
 const servers = new Servers();
@@ -132,18 +134,22 @@ test("a ref that looks like an option stays text, and the host's configuration i
 });
 
 test('basic authentication, with the password in no argument list', async () => {
-  let commands: Promise<string> | undefined;
+  const commands: Promise<string>[] = [];
   const { origin } = await servers.listen(
     behindLogin((request, response) => {
-      commands ??= outputOf('ps', ['-A', '-ww', '-o', 'args']);
-      void commands.finally(() => gitBackend(root)(request, response));
+      const listing = outputOf('ps', ['-A', '-ww', '-o', 'args']);
+      commands.push(listing);
+      void listing.finally(() => gitBackend(root)(request, response));
     }),
   );
   const source = git(`${origin}/repo`, { auth });
   expect(await version(source, { secrets: { login: LOGIN } })).toBe('3');
-  const ours = (await commands)?.split('\n').filter((line) => line.includes(origin.slice('http://'.length)));
-  expect(ours?.join()).toContain('git fetch');
-  expect(ours?.join()).not.toMatch(new RegExp(`s3cret|${BASIC.slice('Basic '.length, -4)}`));
+  const ours = (await Promise.all(commands))
+    .join('')
+    .split('\n')
+    .filter((line) => line.includes(origin.slice('http://'.length)));
+  expect(ours.join()).toMatch(/git ls-remote.*git fetch/);
+  expect(ours.join()).not.toMatch(new RegExp(`s3cret|${BASIC.slice('Basic '.length, -4)}`));
 
   expect(await failure(source, { secrets: { login: { ...LOGIN, password: 'wrong' } } })).toMatch(
     /^retried: bundle unpack git clone error: Authentication failed.*Secret rukpak-system\/login$/,
@@ -178,6 +184,19 @@ test('https, with the extra CA, insecureSkipVerify or a proxy', async () => {
   expect(proxy.requests).toEqual([]);
   expect(await version(git(`https://${NAMED_HOST}:${port}/repo`), { network })).toBe('3');
   expect(proxy.requests[0]?.url).toBe(`${NAMED_HOST}:${port}`);
+});
+
+test('https, with an intermediate authority alone, or through a SOCKS5 proxy', async () => {
+  const certificate = await testCertificate({ intermediate: true });
+  const { origin, port } = await servers.listen(gitBackend(root), certificate);
+  const network = { extraCa: certificate.authority };
+  expect(await version(git(`${origin}/repo`), { network })).toBe('3');
+
+  const socks = await startSocksServer(servers);
+  vi.stubEnv('HTTPS_PROXY', socks.url);
+  vi.stubEnv('NO_PROXY', 'other.localhost');
+  expect(await version(git(`https://${NAMED_HOST}:${port}/repo`), { network })).toBe('3');
+  expect(socks.ports).toContain(port);
 });
 
 test('a server that never answers runs into the deadline, and no process or file is left', async () => {
@@ -224,4 +243,36 @@ describe('ssh', () => {
     expect(await attempt(failure, {})).toContain('needs the key "ssh-privatekey"');
     expect(await attempt(failure, { 'ssh-privatekey': server.privateKey })).toContain('needs the key "ssh-knownhosts"');
   });
+
+  test('it works under a uid that has no passwd entry', async ({ skip }) => {
+    const asStranger = ['--user', '--map-user=54321', '--map-group=54321'];
+    const { code } = await runCommand('unshare', [...asStranger, 'true']).catch(() => ({ code: 1 }));
+    if (code !== 0) skip('this machine has no user namespaces');
+    const login = { 'ssh-privatekey': server.privateKey, 'ssh-knownhosts': server.knownHosts };
+    const input = JSON.stringify([git(server.urlOf('repo'), { auth }), { secrets: { login } }]);
+    const program = [process.execPath, '--import=tsx', join(import.meta.dirname, 'fetch-main.ts')];
+    const printed = await outputOf('unshare', [...asStranger, ...program], { input, env: { PATH: path } });
+    expect(JSON.parse(printed)).toEqual({ 'manifests/a.yaml': '3' });
+  });
+});
+
+test('tags are listed with their commits, an annotated one too', async () => {
+  const versions = await listVersions(git(url), contextFor(git(url)));
+  expect(versions).toEqual(expect.arrayContaining(['main', 'v2'].map((name) => ({ name, revision: commits[1] }))));
+});
+
+test.each([0, 2] as const)('a pin outlasts a push that follows it, under protocol %i', async (protocol) => {
+  const moving = await createRepository(join(root, `moving-${protocol}`));
+  const commit = await moving.commit({ 'b/a': 'first' });
+  const { origin, requests } = await servers.listen(gitBackend(root, protocol));
+  const source = git(`${origin}/moving-${protocol}`);
+  const pin = await resolveSource(source, contextFor(source));
+  expect(pin.git.ref).toEqual({ commit });
+
+  requests.length = 0;
+  expect(await resolveSource(pin, contextFor(source))).toEqual(pin);
+  expect(requests).toEqual([]);
+
+  await moving.commit({ 'b/a': 'second' });
+  expect(String((await fetchPin(pin, contextFor(source))).files.get('a'))).toBe('first');
 });

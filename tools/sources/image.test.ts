@@ -1,10 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { gunzipSync, gzipSync } from 'node:zlib';
 
+import { listVersions, resolveSource } from '@rukpak/core';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 
 import { archiveOf } from './files.js';
-import { failure, fetched } from './fetch.js';
+import { contextFor, failure, fetched } from './fetch.js';
 import {
   BASIC,
   LOGIN,
@@ -101,8 +102,10 @@ test('a manifest that does not match its digest is refused', async () => {
   registry.image(digest, await archiveOf({ other: '' }));
   expect(await failure(image(`${host}/b@${digest}`))).toMatch(/^retried: .*digest mismatch: the manifest should be/);
 
+  const claimed = `sha256:${'0'.repeat(64)}`;
+  registry.image(claimed, layer);
   const claiming = await servers.listen((request, response) =>
-    registry.handler(request, response.setHeader('docker-content-digest', `sha256:${'0'.repeat(64)}`)),
+    registry.handler(request, response.setHeader('docker-content-digest', claimed)),
   );
   expect(await failure(image(`${claiming.host}/b:v1`))).toContain('digest mismatch');
 });
@@ -210,7 +213,7 @@ test('credentials do not follow a blob to another server, even one that asks for
   expect((await fetched(source, { secrets })).files).toEqual(FILES);
   asks = true;
   expect(await failure(source, { secrets })).toContain('401');
-  expect(storage.requests.map(({ headers }) => headers.authorization)).toEqual([undefined, undefined]);
+  expect(new Set(storage.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
 });
 
 test('a registry with TLS is trusted by certificateData, the extra CA or insecureSkipTLSVerify', async () => {
@@ -249,12 +252,14 @@ test('mirrors are tried in order, each with its own credentials, and the resolve
 
   const { resolved } = await fetched(source, { network, secrets: { pull: pullSecret(mirror.host) } });
   expect(resolved).toEqual(image(`${host}/b@${digest}`));
-  expect(empty.requests.map(({ url }) => url)).toEqual(['/v2/cache/b/manifests/v1']);
+  expect(new Set(empty.requests.map(({ url }) => url))).toEqual(
+    new Set(['v1', digest].map((version) => `/v2/cache/b/manifests/${version}`)),
+  );
   expect(mirror.requests.at(-1)?.url).toContain('/v2/cache/b/blobs/');
 
   mirror.requests.length = 0;
   expect((await fetched(source, { network, secrets: { pull: pullSecret(host) } })).files).toEqual(FILES);
-  expect(mirror.requests.map(({ headers }) => headers.authorization)).toEqual([undefined]);
+  expect(new Set(mirror.requests.map(({ headers }) => headers.authorization))).toEqual(new Set([undefined]));
 });
 
 test('a Docker Hub short name is served by a mirror', async () => {
@@ -269,4 +274,28 @@ test('a Docker Hub short name is served by a mirror', async () => {
   expect(resolved.image?.ref).toMatch(/^docker.io\/library\/demo@sha256:/);
   expect(mirror.requests[0]?.url).toBe('/v2/library/demo/manifests/v1');
   expect(deadEnd.requests).toEqual([]);
+});
+
+test('a tag is resolved with one HEAD where the registry names the digest, and a digest with no request', async () => {
+  const { digest } = registry.image('v1', layer);
+  const naming = await servers.listen((request, response) =>
+    registry.handler(request, response.setHeader('docker-content-digest', digest)),
+  );
+  const source = image(`${naming.host}/b:v1`);
+  const pin = await resolveSource(source, contextFor(source));
+  expect(await resolveSource(pin, contextFor(source))).toEqual(image(`${naming.host}/b@${digest}`));
+  expect(naming.requests.map(({ method }) => method)).toEqual(['HEAD']);
+});
+
+test('tags are listed page by page, from the same registry wherever its link points', async () => {
+  const elsewhere = await servers.listen(registry.handler);
+  const paged = await servers.listen(({ url }, response) => {
+    if (url.includes('last=v2')) return response.end('{"tags":["v3"]}');
+    response
+      .setHeader('link', `<${elsewhere.origin}/v2/b/tags/list?n=2&last=v2>; rel="next"`)
+      .end('{"tags":["v1","v2"]}');
+  });
+  const source = image(`${paged.host}/b`);
+  expect(await listVersions(source, contextFor(source))).toEqual([{ name: 'v1' }, { name: 'v2' }, { name: 'v3' }]);
+  expect(elsewhere.requests).toEqual([]);
 });

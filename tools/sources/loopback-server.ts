@@ -42,7 +42,7 @@ export class Servers {
     server.on('connect', (incoming: IncomingMessage, socket: Socket) => {
       requests.push(incoming);
       if (onConnect) onConnect(incoming, socket);
-      else socket.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+      else socket.on('error', () => undefined).end('HTTP/1.1 403 Forbidden\r\n\r\n');
     });
     await once(server.listen(0, LOOPBACK), 'listening');
     this.onStop(() => {
@@ -55,10 +55,10 @@ export class Servers {
   }
 
   /** An HTTP proxy that takes every host name for this machine. */
-  proxy(): Promise<LoopbackServer> {
+  proxy(tls?: KeyPair): Promise<LoopbackServer> {
     const forward: RequestListener = (incoming, response) =>
       forwardTo(Number(new URL(incoming.url ?? '').port))(incoming, response);
-    return this.listen(forward, undefined, tunnel);
+    return this.listen(forward, tls, tunnel);
   }
 }
 
@@ -90,9 +90,13 @@ export function cutOff(response: ServerResponse, bytes: Buffer): void {
   response.write(bytes.subarray(0, bytes.length / 2), () => response.destroy());
 }
 
-export async function testCertificate(): Promise<KeyPair & { authority: string }> {
+/** With `intermediate`, the authority is itself signed by a root that nobody is given. */
+export async function testCertificate({ intermediate = false } = {}): Promise<KeyPair & { authority: string }> {
   const notAfter = new Date(Date.now() + 86_400_000);
-  const issuer = await issueCertificate({ usage: 'authority', commonName: 'test authority', notAfter });
+  const root = intermediate
+    ? await issueCertificate({ usage: 'authority', commonName: 'test root', notAfter })
+    : undefined;
+  const issuer = await issueCertificate({ usage: 'authority', commonName: 'test authority', notAfter, issuer: root });
   const hosts = [LOOPBACK, NAMED_HOST];
   const pair = await issueCertificate({ usage: 'server', commonName: 'test server', hosts, notAfter, issuer });
   return { ...pair, authority: issuer.cert };

@@ -1,6 +1,8 @@
-import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { createReadStream } from 'node:fs';
+import { mkdtemp, rm, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 
 import { SYSTEM_NAMESPACE } from '@rukpak/api';
 import type { KubeClient } from '@rukpak/kube';
@@ -27,6 +29,7 @@ import { builtApp } from './build-apps.js';
 import { deploymentsOf, type Deployments } from './deployments.js';
 import { startFaultProxy, type FaultProxy } from './fault-proxy.js';
 import { provisionersOf, type Provisioners } from './provisioners.js';
+import { borrowCluster } from './shared-cluster.js';
 
 export interface EnvironmentOptions {
   /** Default: all three. */
@@ -38,6 +41,8 @@ export interface EnvironmentOptions {
   bare?: boolean;
   /** Lets etcd wait for the disk, as a real cluster's does. */
   durable?: boolean;
+  /** Uses this process's shared control plane, whose files are in this directory. It always keeps an audit log. */
+  sharedIn?: string;
 }
 
 export interface AuditEntry {
@@ -113,12 +118,16 @@ export function clientVariables(dir: string, kubeconfig: string): Record<string,
   };
 }
 
-/** A real cluster of its own in a temporary directory, with the built provisioners running. */
+/** A real cluster and a temporary directory, with the built provisioners running. */
 export async function startEnvironment(options: EnvironmentOptions = {}): Promise<Environment> {
-  const { provisioners: names = PROVISIONER_NAMES, audit, args = [], bare, durable } = options;
+  const { provisioners: names = PROVISIONER_NAMES, audit, args = [], bare, durable, sharedIn } = options;
   const testTools = await ensureTestTools();
   const dir = await mkdtemp(join(tmpdir(), 'rukpak-test-'));
-  const cluster = await startLocalCluster({ dir, audit, bare, throwaway: !durable });
+  const cluster = await (sharedIn
+    ? borrowCluster(dir, sharedIn)
+    : startLocalCluster({ dir, audit, bare, throwaway: !durable }));
+  const auditFile = join(dir, 'audit.log');
+  const auditStart = sharedIn ? (await stat(auditFile)).size : 0;
   const { client, kubeconfig, tools } = cluster;
   const { close, ...archives } = await startArchiveServer();
   cluster.onStop(close);
@@ -139,7 +148,7 @@ export async function startEnvironment(options: EnvironmentOptions = {}): Promis
       runCommand(process.execPath, [builtApp('rukpakctl'), ...words], { ...command, env: { ...env, ...command?.env } }),
     restartApiServer: cluster.restartApiServer,
     async auditLog() {
-      const wholeLines = (await readFile(join(dir, 'audit.log'), 'utf8')).split('\n').slice(0, -1);
+      const wholeLines = (await text(createReadStream(auditFile, { start: auditStart }))).split('\n').slice(0, -1);
       return wholeLines.map((line) => JSON.parse(line) as AuditEntry);
     },
     serviceAccount: (name, { namespace = SYSTEM_NAMESPACE, clusterRoles = [] } = {}) =>
