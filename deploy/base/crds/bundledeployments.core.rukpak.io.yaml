@@ -234,6 +234,9 @@ spec:
                                         self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) +
                                         (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
                                         self.semver != '' ? 1 : 0)]"
+                                submodules:
+                                  type: boolean
+                                  description: Also fetch the submodules, at the commits that the repository records.
                                 auth:
                                   type: object
                                   properties:
@@ -433,8 +436,8 @@ spec:
                   description: The Bundle to install. A change makes a new Bundle and upgrades to it.
                 config:
                   type: object
-                  description: "Settings for the format. Helm: values, valuesFrom. Registry: watchNamespace, deploymentConfig,
-                    certificateProvider."
+                  description: "Settings for the format. Helm: values, valuesFrom, valuesFiles, releaseName. Kustomize: path. Registry:
+                    watchNamespace, deploymentConfig, certificateProvider."
                   x-kubernetes-preserve-unknown-fields: true
                 installNamespace:
                   type: string
@@ -556,6 +559,83 @@ spec:
                     - WhenRisky
                     - Always
                   description: "Whether an upgrade waits until somebody approves its plan: Never (default), WhenRisky or Always."
+                patches:
+                  maxItems: 256
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      target:
+                        type: object
+                        properties:
+                          group:
+                            type: string
+                            maxLength: 253
+                            description: 'API group, "" for the core group. Default: any.'
+                          version:
+                            type: string
+                            maxLength: 63
+                            description: "API version, such as v1. Default: any."
+                          kind:
+                            type: string
+                            maxLength: 63
+                            description: "Kind. Default: any."
+                          name:
+                            type: string
+                            maxLength: 253
+                            description: "Name, or a regular expression that the whole name matches. Default: any."
+                          namespace:
+                            type: string
+                            maxLength: 253
+                            description: "Namespace, or such a regular expression. Default: any."
+                          labelSelector:
+                            type: string
+                            maxLength: 1024
+                            description: A label selector, such as app=shop,tier!=cache.
+                          annotationSelector:
+                            type: string
+                            maxLength: 1024
+                            description: The same, over annotations.
+                        description: "The objects to patch. Default: the one that the patch names by its kind and name."
+                      patch:
+                        type: string
+                        minLength: 1
+                        maxLength: 262144
+                        description: YAML or JSON. A mapping is merged into the object as kustomize merges it, and a list is a JSON patch.
+                    required:
+                      - patch
+                    description: A change to some of the objects.
+                  description: Changes to the rendered objects, made in this order.
+                syncWaves:
+                  type: boolean
+                  description: "Honour Argo CD's wave and hook annotations. Default: true for kustomize, else false."
+                healthChecks:
+                  maxItems: 64
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      group:
+                        type: string
+                        maxLength: 253
+                        description: "API group. Default: the core group."
+                      kind:
+                        type: string
+                        maxLength: 63
+                        description: "Kind. Default: every kind of the group."
+                      healthy:
+                        type: string
+                        minLength: 1
+                        maxLength: 4096
+                        description: A CEL expression that is true when the object is healthy.
+                      failed:
+                        type: string
+                        maxLength: 4096
+                        description: A CEL expression that is true when the object has failed. It is tried first.
+                    required:
+                      - healthy
+                    description: How to judge the objects of one kind.
+                  description: Rules that replace the built-in ones for a kind.
               required:
                 - provisionerClassName
                 - template

@@ -189,6 +189,9 @@ spec:
                                 semver'][(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag !=
                                 '' ? 1 : 0) + (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
                                 self.semver != '' ? 1 : 0)]"
+                        submodules:
+                          type: boolean
+                          description: Also fetch the submodules, at the commits that the repository records.
                         auth:
                           type: object
                           properties:
@@ -516,6 +519,9 @@ spec:
                                 semver'][(has(self.branch) && self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag !=
                                 '' ? 1 : 0) + (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) &&
                                 self.semver != '' ? 1 : 0)]"
+                        submodules:
+                          type: boolean
+                          description: Also fetch the submodules, at the commits that the repository records.
                         auth:
                           type: object
                           properties:
@@ -805,6 +811,9 @@ spec:
                                     self.branch != '' ? 1 : 0) + (has(self.tag) && self.tag != '' ? 1 : 0) +
                                     (has(self.commit) && self.commit != '' ? 1 : 0) + (has(self.semver) && self.semver
                                     != '' ? 1 : 0)]"
+                            submodules:
+                              type: boolean
+                              description: Also fetch the submodules, at the commits that the repository records.
                             auth:
                               type: object
                               properties:

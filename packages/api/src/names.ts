@@ -11,6 +11,7 @@ export const SYSTEM_NAMESPACE = 'rukpak-system';
 export const PLAIN_PROVISIONER = 'core-rukpak-io-plain';
 export const REGISTRY_PROVISIONER = 'core-rukpak-io-registry';
 export const HELM_PROVISIONER = 'core-rukpak-io-helm';
+export const KUSTOMIZE_PROVISIONER = 'core-rukpak-io-kustomize';
 
 /** The format that each of our provisioners unpacks. */
 export const FORMAT_NAMES: Readonly<Record<string, string>> = {

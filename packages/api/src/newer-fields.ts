@@ -7,6 +7,12 @@ const IS_SET: Record<string, (spec: BundleDeploymentSpec, source: BundleSource) 
   'image.semver': (_spec, { image }) => image?.semver,
   'http.digest': (_spec, { http }) => http?.digest,
   helmRepository: (_spec, { helmRepository }) => helmRepository,
+  'git.submodules': (_spec, { git }) => git?.submodules,
+  'config.valuesFiles': ({ config }) => config?.valuesFiles,
+  'config.releaseName': ({ config }) => config?.releaseName,
+  patches: ({ patches }) => patches?.length,
+  syncWaves: ({ syncWaves }) => syncWaves,
+  healthChecks: ({ healthChecks }) => healthChecks?.length,
 };
 
 /** Those of a spec's fields that an earlier release of its provisioner would pass over or refuse. */

@@ -80,6 +80,36 @@ const ignoreRule = z
   })
   .describe('Some fields of some objects.');
 
+const patch = z
+  .object({
+    target: z
+      .object({
+        group: objectName('API group, "" for the core group. Default: any.').optional(),
+        version: text(63, 'API version, such as v1. Default: any.').optional(),
+        kind: text(63, 'Kind. Default: any.').optional(),
+        name: objectName('Name, or a regular expression that the whole name matches. Default: any.').optional(),
+        namespace: objectName('Namespace, or such a regular expression. Default: any.').optional(),
+        labelSelector: text(1024, 'A label selector, such as app=shop,tier!=cache.').optional(),
+        annotationSelector: text(1024, 'The same, over annotations.').optional(),
+      })
+      .describe('The objects to patch. Default: the one that the patch names by its kind and name.')
+      .optional(),
+    patch: text(
+      262_144,
+      'YAML or JSON. A mapping is merged into the object as kustomize merges it, and a list is a JSON patch.',
+    ).min(1),
+  })
+  .describe('A change to some of the objects.');
+
+const healthCheck = z
+  .object({
+    group: objectName('API group. Default: the core group.').optional(),
+    kind: text(63, 'Kind. Default: every kind of the group.').optional(),
+    healthy: text(4096, 'A CEL expression that is true when the object is healthy.').min(1),
+    failed: text(4096, 'A CEL expression that is true when the object has failed. It is tried first.').optional(),
+  })
+  .describe('How to judge the objects of one kind.');
+
 const duration = (description: string): z.ZodString =>
   z
     .string()
@@ -110,7 +140,7 @@ export const deploymentSpecSchema = z
       .record(z.string(), z.unknown())
       .meta({
         description:
-          'Settings for the format. Helm: values, valuesFrom. Registry: watchNamespace, deploymentConfig, certificateProvider.',
+          'Settings for the format. Helm: values, valuesFrom, valuesFiles, releaseName. Kustomize: path. Registry: watchNamespace, deploymentConfig, certificateProvider.',
         'x-kubernetes-preserve-unknown-fields': true,
       })
       .optional(),
@@ -154,6 +184,12 @@ export const deploymentSpecSchema = z
       .enum(['Never', 'WhenRisky', 'Always'])
       .describe('Whether an upgrade waits until somebody approves its plan: Never (default), WhenRisky or Always.')
       .optional(),
+    patches: z.array(patch).max(256).describe('Changes to the rendered objects, made in this order.').optional(),
+    syncWaves: z
+      .boolean()
+      .describe("Honour Argo CD's wave and hook annotations. Default: true for kustomize, else false.")
+      .optional(),
+    healthChecks: z.array(healthCheck).max(64).describe('Rules that replace the built-in ones for a kind.').optional(),
   })
   .meta(
     cel([

@@ -102,6 +102,7 @@ const git = z.object({
         ),
       ],
     }),
+  submodules: z.boolean().describe('Also fetch the submodules, at the commits that the repository records.').optional(),
   auth: auth.optional(),
 });
 
