@@ -9,6 +9,7 @@ export {
   releaseOf,
   type Release,
 } from './releases.js';
+export { revisionInputsOf, type RevisionInputs } from './revision-inputs.js';
 export {
   compareVersionTexts,
   compareVersions,

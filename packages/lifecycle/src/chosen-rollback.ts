@@ -1,5 +1,5 @@
 import { ROLLBACK_ANNOTATION } from '@rukpak/api';
-import { isMovable, isSameRelease } from '@rukpak/api/internal';
+import { isMovable, isSameRelease, revisionInputsOf, type RevisionInputs } from '@rukpak/api/internal';
 import { stringifyJson } from '@rukpak/kube';
 
 import type { Action } from './actions.js';
@@ -25,8 +25,10 @@ export function honourRollback(run: Run): Action | undefined {
   const good = ledger.entries.find(({ number }) => String(number) === wanted);
   const entry = latestEntry(ledger);
   if (!good || !entry) return refuse('"rukpakctl history" lists no such revision');
-  if (!isOfTemplate(run, good) || stringifyJson([good.inputs?.config]) !== stringifyJson([deployment.spec.config]))
-    return refuse('it has another template or config, which "rukpakctl rollback" would write back too');
+  if (!isOfTemplate(run, good) || settingsOf(good.inputs) !== settingsOf(deployment.spec))
+    return refuse(
+      'it has another template, config, patches or syncWaves, which "rukpakctl rollback" would write back too',
+    );
   for (const needed of [good, entry]) {
     if (!needed.storedBytes || revisions[needed.id] === 'lost')
       return refuse(`revision ${needed.number} is no longer stored`);
@@ -44,6 +46,11 @@ export function honourRollback(run: Run): Action | undefined {
   const stored = results.buildRollback;
   if (!stored) return { type: 'buildRollback', entry, good, restored, hold };
   return appendEntry(run, { ...stored, ...restored }, undefined, { handledRollback, selection, hold });
+}
+
+/** All inputs but the template, as text to compare. */
+function settingsOf(inputs: RevisionInputs | undefined): string {
+  return stringifyJson({ ...(inputs && revisionInputsOf(inputs)), template: undefined });
 }
 
 /** The version that was left is selected again, and goes the way of any upgrade. */

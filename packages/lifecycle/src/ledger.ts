@@ -1,5 +1,5 @@
-import type { BundleDeploymentSpec, BundleStatus } from '@rukpak/api';
-import type { Release } from '@rukpak/api/internal';
+import type { BundleStatus } from '@rukpak/api';
+import type { Release, RevisionInputs } from '@rukpak/api/internal';
 import type { ObjectRef } from '@rukpak/kube';
 
 export type Operation = 'install' | 'upgrade' | 'rollback';
@@ -55,7 +55,7 @@ export interface Entry {
   /** Of the content, the resolved config and the target. */
   inputDigest: string;
   /** What to write back in order to return here. Dropped from old entries if the ledger outgrows its Secret. */
-  inputs?: Pick<BundleDeploymentSpec, 'template' | 'config'>;
+  inputs?: RevisionInputs;
   /** The compressed size of the revision; absent once it is deleted. */
   storedBytes?: number;
   /** An upload cannot be fetched again, so a copy stays as long as the entry does. */

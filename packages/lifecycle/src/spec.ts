@@ -1,5 +1,5 @@
 import { FORMAT_NAMES, findCondition, type Bundle } from '@rukpak/api';
-import { isSameRelease } from '@rukpak/api/internal';
+import { isSameRelease, revisionInputsOf } from '@rukpak/api/internal';
 import { Failure, summarize } from '@rukpak/kube';
 
 import type { Action } from './actions.js';
@@ -89,7 +89,7 @@ function reuse(run: Run, latest: Entry, bundle?: Bundle): Action | SpecStanding 
   const selection = bundle ? currentSelection(run) : latest.selection;
   if (latest.bundle === name && latest.generation === generation && isSameRelease(latest.selection, selection))
     return { state: 'current', id: latest.id };
-  const inputs = { template: spec.template, config: spec.config };
+  const inputs = revisionInputsOf(spec);
   const chosenUnder = bundle ? undefined : latest.chosenUnder;
   return changeLatest(run, {
     bundle: name,
@@ -116,7 +116,7 @@ function enterRevision(run: Run, bundle: Bundle, inputDigest: string): Action | 
     selection,
     inputDigest,
     generation: metadata.generation ?? 0,
-    inputs: { template: spec.template, config: spec.config },
+    inputs: revisionInputsOf(spec),
     onProbation: (fallback && spec.rollback?.unhealthyAfter !== undefined) || undefined,
   };
   const [basis, { pending }] = [basisOf(run, inputDigest), ledger];

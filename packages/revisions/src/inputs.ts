@@ -17,7 +17,7 @@ export async function resolveConfig(
 
 /** Stands for all that a revision is built from. While it stays the same, nothing is rendered again. */
 export function inputDigest(contentDigest: string | undefined, { bundleClass, config, spec }: BuildRequest): string {
-  return digestOf(contentDigest, bundleClass, config, spec.installNamespace);
+  return digestOf(contentDigest, bundleClass, config, spec.installNamespace, ...laterInputs(spec));
 }
 
 /** Stored in ledgers, so it must never change. The order of keys does not count. */
@@ -36,8 +36,13 @@ export function digestOf(...inputs: unknown[]): string {
     .digest('hex');
 }
 
-export function specDigest({ template, config }: BundleDeploymentSpec): string {
-  return digestOf(templateHash(template), config);
+export function specDigest(spec: BundleDeploymentSpec): string {
+  return digestOf(templateHash(spec.template), spec.config, ...laterInputs(spec));
+}
+
+/** Nothing unless one is set, so that the digests in the ledgers of earlier releases stay true. */
+function laterInputs({ patches = [], syncWaves }: Partial<BundleDeploymentSpec>): unknown[] {
+  return patches.length > 0 || syncWaves !== undefined ? [{ patches, syncWaves }] : [];
 }
 
 /** The template from which the Bundle of this release is made. */

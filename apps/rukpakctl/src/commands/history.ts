@@ -15,7 +15,7 @@ import type { Style } from '../terminal.js';
 const EXAMPLES = `
 Examples:
   rukpakctl history shop
-  rukpakctl history shop -o yaml    with each revision's template and config`;
+  rukpakctl history shop -o yaml    with each revision's template, config and patches`;
 
 const STYLES: Record<string, Style> = { installed: 'green', failed: 'red', withdrawn: 'red', applying: 'yellow' };
 

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 
 import { ROLLBACK_ANNOTATION, type BundleSource } from '@rukpak/api';
-import { isSameRelease } from '@rukpak/api/internal';
+import { isSameRelease, revisionInputsOf } from '@rukpak/api/internal';
 import type { KubeClient } from '@rukpak/kube';
 import { releaseOfEntry, type Entry } from '@rukpak/lifecycle';
 import { historyUploadId, specDigest } from '@rukpak/revisions';
@@ -18,7 +18,7 @@ import { uploadContent } from '../upload.js';
 
 const EXAMPLES = `
 Examples:
-  rukpakctl rollback shop      to the last installed version, template and config that differ from today's
+  rukpakctl rollback shop      to the last installed version, template, config and patches that differ from today's
   rukpakctl rollback shop 3    to a revision that "rukpakctl history shop" lists
   rukpakctl rollback shop --undo    stop holding a followed source back`;
 
@@ -52,7 +52,8 @@ async function rollBack(
   const { number, inputs, keepsUpload } = entry;
   if (!inputs)
     throw new Error(`the template and config of revision ${number} are no longer stored: choose a later one`);
-  const { template, config } = inputs;
+  const restored = revisionInputsOf(inputs);
+  const { template, config } = restored;
 
   // Read first: the revision that this makes may push the old one out of the history.
   const upload = keepsUpload ? await store.get(historyUploadId(name, number)) : undefined;
@@ -63,7 +64,7 @@ async function rollBack(
   }
   const request = needsStoredRevision(installation, entry) ? `${number}@${randomUUID()}` : undefined;
   // A parent leaves the annotation alone, so only a change of the spec would be undone.
-  if (!request || specDigest({ ...deployment.spec, template, config }) !== specDigest(deployment.spec))
+  if (!request || specDigest({ ...deployment.spec, ...restored }) !== specDigest(deployment.spec))
     await refuseIfChild(client, deployment);
   if (request) refuseIfSuspended(deployment);
   if (request && config?.valuesFrom)
@@ -75,12 +76,7 @@ async function rollBack(
   const movable = !request && movablePart(template.spec.source);
   if (movable) warn(`revision ${number} names ${movable}, which may hold other content by now`);
 
-  const changed = await changeSpec(
-    client,
-    deployment,
-    { template, config },
-    request ? { [ROLLBACK_ANNOTATION]: request } : {},
-  );
+  const changed = await changeSpec(client, deployment, restored, request ? { [ROLLBACK_ANNOTATION]: request } : {});
   announce(name, `rolled back to revision ${number}`);
   const follow = followFor(options.timeout);
   if (upload) await uploadContent(client, store, changed, upload.bytes, follow);
@@ -134,13 +130,13 @@ function chooseEntry({ deployment: { metadata, spec }, history }: OpenInstallati
   const isPrevious = (entry: Entry): boolean =>
     entry.state === 'installed' &&
     entry.inputs !== undefined &&
-    (specDigest({ ...spec, config: undefined, ...entry.inputs }) !== specDigest(spec) ||
+    (specDigest({ ...spec, ...revisionInputsOf(entry.inputs) }) !== specDigest(spec) ||
       (selection !== undefined && !isSameRelease(releaseOfEntry(entry), selection)));
   const entry = history.ledger.entries.findLast((candidate) =>
     wanted ? candidate.number === wanted : isPrevious(candidate),
   );
   if (entry) return entry;
-  const missing = wanted ? `revision ${wanted}` : 'earlier revision with another template or config';
+  const missing = wanted ? `revision ${wanted}` : 'earlier revision with another template, config or patches';
   throw new Error(`BundleDeployment "${metadata.name}" has no ${missing}: see "rukpakctl history ${metadata.name}"`);
 }
 

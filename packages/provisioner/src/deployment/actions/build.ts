@@ -1,4 +1,5 @@
 import type { Bundle } from '@rukpak/api';
+import { revisionInputsOf } from '@rukpak/api/internal';
 import type { Files } from '@rukpak/core';
 import { execute, plan, waiting, type Waiting } from '@rukpak/engine';
 import { isShared, prepare } from '@rukpak/engine/internal';
@@ -48,7 +49,6 @@ export const buildActions: Performers<BuildAction> = {
     }
 
     const review = await planToApprove(context, build, { bundle, selection });
-    const { template, config } = deployment.spec;
     const origin = {
       operation: build.operation,
       bundle: bundle.metadata.name,
@@ -56,7 +56,7 @@ export const buildActions: Performers<BuildAction> = {
       selection,
       generation: deployment.metadata.generation ?? 0,
       inputDigest,
-      inputs: { template, config },
+      inputs: revisionInputsOf(deployment.spec),
       hold: history.ledger.hold,
       plan: review?.id,
     };
