@@ -13,11 +13,3 @@ export function digestFiles(files: Files): string {
   for (const [path, content] of sortedFiles(files)) hash.update(`${path}\0${content.length}\0`).update(content);
   return `sha256:${hash.digest('hex')}`;
 }
-
-/** The files below a directory, relative to it. */
-export function filesUnder(files: Files, directory: string): Files {
-  const prefix = `${directory}/`;
-  return new Map(
-    [...files].flatMap(([path, content]) => (path.startsWith(prefix) ? [[path.slice(prefix.length), content]] : [])),
-  );
-}

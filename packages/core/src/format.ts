@@ -21,6 +21,12 @@ export interface Format<Config = unknown, Memo = unknown>
 
   /** Whether a path of an image matters; the others are never kept in memory. Default: all do. */
   reads?(path: string): boolean;
+  /**
+   * Set by a format that asks `whyMissing` or `missingUnder` about all that it reads, in `unpack` or in `render`.
+   * Without it, a Bundle fails for any link, submodule or LFS file that is missing at a path that `reads` accepts.
+   * The record reaches `render` if `unpack` returns `files` itself, or `withMissing(content, missingUnder(files))`.
+   */
+  checksMissing?: boolean;
   /** Checks fetched files, and returns the content to store and serve. */
   unpack(files: Files, context: FormatContext): Promise<Files>;
 

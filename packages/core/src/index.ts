@@ -1,6 +1,7 @@
 export { ChunkStore, DamagedBlob, blobSecretName, type Blob, type BlobId } from './chunk-store.js';
 export { InvalidInput } from './failure.js';
-export { digestFiles, filesUnder, sortedFiles, type Files } from './files.js';
+export { digestFiles, sortedFiles, type Files } from './files.js';
+export { filesUnder } from './files-under.js';
 export type {
   Format,
   FormatContext,
@@ -16,6 +17,7 @@ export type {
   Target,
 } from './format.js';
 export { DEFAULT_LIMITS, LIMIT_FLAGS, describeLimit, enforceLimit, limitMessage, type Limits } from './limits.js';
+export { missingUnder, refuseMissing, whyMissing, withMissing, type Missing } from './missing.js';
 export type { References } from './references.js';
 export type { Content, NetworkOptions, Source, SourceContext, SourcePin, Version } from './sources/source.js';
 export { packArchive, readArchive } from './archive/archive.js';

@@ -90,6 +90,7 @@ function sourceFields({ type, image, git, configMaps, upload, http, helmReposito
         semver: omitEmpty(git.ref.semver),
       },
       auth: authFields(git.auth),
+      submodules: omitEmpty(git.submodules),
     },
     configMaps: omitEmpty(
       configMaps?.map(({ configMap, path }) => ({

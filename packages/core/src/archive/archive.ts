@@ -1,3 +1,4 @@
+import { posix } from 'node:path';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
 
@@ -6,6 +7,7 @@ import { pack } from 'tar-stream';
 import { InvalidInput } from '../failure.js';
 import { sortedFiles, type Files } from '../files.js';
 import { enforceLimit, type Limits } from '../limits.js';
+import { missingUnder, withMissing, type Missing } from '../missing.js';
 import { bundlePath, checkSymlink, hardLinkTarget, quoted } from './bundle-path.js';
 import { CutOff, collect, decodeByMagic, gunzip, isGzip, metered, type ByteStream } from './byte-stream.js';
 import { FileCollector } from './file-collector.js';
@@ -16,11 +18,19 @@ const INLINE_BYTES = 32 * 1024;
 // Room for a file's headers and padding, and for the directories around it.
 const OVERHEAD_PER_FILE = 4096;
 const END_PADDING = 1024 * 1024;
+const MISSING_MARK = 'rukpak.missing: ';
 
-/** A tar.gz that depends on the paths and bytes alone. */
+/**
+ * A tar.gz that depends on the paths and bytes alone. What is missing becomes a link to itself with the reason as its
+ * comment, which tar and earlier releases read past.
+ */
 export async function packArchive(files: Files): Promise<Buffer> {
   const archive = pack();
   for (const [name, content] of sortedFiles(files)) archive.entry({ name, mode: 0o644, mtime: new Date(0) }, content);
+  for (const { path: name, why } of missingUnder(files)) {
+    const pax = { comment: MISSING_MARK + why };
+    archive.entry({ name, type: 'symlink', linkname: posix.basename(name), mtime: new Date(0), pax }, '');
+  }
   archive.finalize();
   const tar = await collect(archive as ByteStream);
   return tar.length < INLINE_BYTES ? gzipSync(tar) : promisify(gzip)(tar);
@@ -41,16 +51,17 @@ export async function readArchive(tgz: Buffer | AsyncIterable<Buffer>, limits: L
   const tar = metered(expanded, (total) => enforceLimit(limits, 'contentBytes', total - overhead));
 
   const collector = new FileCollector(limits);
+  const missing: Missing[] = [];
   try {
-    await scanTar(tar, collectInto(collector));
+    await scanTar(tar, collectInto(collector, missing));
   } catch (error) {
     throw error instanceof CutOff && Buffer.isBuffer(tgz) ? new InvalidInput(error.message) : error;
   }
-  return collector.files;
+  return withMissing(collector.files, missing);
 }
 
-function collectInto(collector: FileCollector): TarVisitor {
-  return ({ name, type, size, linkTarget }) => {
+function collectInto(collector: FileCollector, missing: Missing[]): TarVisitor {
+  return ({ name, type, size, linkTarget, comment }) => {
     const path = type === 'directory' && name === '/' ? '' : bundlePath(name);
     if (path === '') return undefined;
     if (type === 'file') {
@@ -66,6 +77,7 @@ function collectInto(collector: FileCollector): TarVisitor {
       return undefined;
     }
     if (type === 'symlink') checkSymlink(path, linkTarget);
+    if (comment?.startsWith(MISSING_MARK)) missing.push({ path, why: comment.slice(MISSING_MARK.length) });
     collector.remove(path);
     return undefined;
   };

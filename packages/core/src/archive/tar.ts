@@ -10,6 +10,7 @@ export interface TarEntry {
   type: 'file' | 'directory' | 'symlink' | 'hardlink' | 'other';
   size: number;
   linkTarget: string;
+  comment?: string;
 }
 
 /** Returns a function to receive the entry's content, or nothing to have it skipped without being held in memory. */
@@ -50,7 +51,8 @@ export async function scanTar(stream: ByteStream, visit: TarVisitor): Promise<vo
   parser.on('entry', ({ name, type, size = 0, linkname, pax }, body, next) =>
     guarded(() => {
       const kind = name.endsWith('/') && type === 'file' ? 'directory' : (TYPES[type ?? ''] ?? 'other');
-      const receive = visit({ name, type: kind, size, linkTarget: linkname ?? '' });
+      const { comment } = (pax ?? {}) as { comment?: string };
+      const receive = visit({ name, type: kind, size, linkTarget: linkname ?? '', comment });
       if (receive && Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse.'))) {
         throw new InvalidInput(`tar: ${JSON.stringify(name)} is a sparse file: create the archive without --sparse`);
       }
