@@ -54,7 +54,12 @@ export interface KeepsReleaseRecords<Memo = unknown> {
   record?(outcome: RevisionOutcome<Memo>, target: Target): Promise<void>;
   /** Removes what `record` wrote, once the objects are uninstalled. Idempotent too. */
   forget?(target: Target): Promise<void>;
+  /** Brings the memo in line with what `spec.patches` has changed. `rendering` already holds the patched objects. */
+  afterPatches?(rendering: Rendering<Memo>, changes: PatchedObjects): Promise<Rendering<Memo>>;
 }
+
+/** What has become of each rendered object that a patch changed. It is undefined for one that is deleted. */
+export type PatchedObjects = ReadonlyMap<KubeObject, KubeObject | undefined>;
 
 export interface FormatFlag {
   /** Without the leading dashes. */

@@ -8,6 +8,7 @@ export type {
   FormatFlag,
   KeepsReleaseRecords,
   NeedsCrdsToRender,
+  PatchedObjects,
   RenderInput,
   Rendering,
   RevisionOutcome,

@@ -3,6 +3,7 @@ import type { Format } from '@rukpak/core';
 import { unpackChart } from './chart/unpack.js';
 import { HELM_FLAGS } from './flags.js';
 import type { ReleaseMemo } from './release/memo.js';
+import { recordPatches } from './release/patched.js';
 import { forgetRelease, recordRevision } from './release/record.js';
 import { chartPrerequisites, renderChart } from './render.js';
 import { resolveValues, type HelmConfig } from './values.js';
@@ -14,6 +15,7 @@ export const helmFormat: Format<HelmConfig, ReleaseMemo> = {
   resolveConfig: resolveValues,
   prerequisites: chartPrerequisites,
   render: renderChart,
+  afterPatches: recordPatches,
   record: recordRevision,
   forget: forgetRelease,
 };

@@ -1,11 +1,14 @@
 import { parseManifests, stringifyJson } from '@rukpak/kube';
 
 import { encodeRelease, type Release } from './codec.js';
-import { splitManifest } from './contents.js';
+import { joinManifest, splitManifest } from './contents.js';
 
 // A Secret holds 1 MiB. The rest is room for the description of a failure.
 const MAX_ENCODED_LENGTH = 1024 * 1024 - 16 * 1024;
 const LARGE_DOCUMENT = 16 * 1024;
+
+/** Heads a document of which only the identity is left. */
+export const TRIMMED = '# Trimmed to fit the release record.\n';
 
 /** What a revision keeps in order to write its release record. */
 export interface ReleaseMemo {
@@ -54,12 +57,12 @@ async function outlineDocuments(release: Release, longerThan: number): Promise<R
         metadata: { name: metadata.name, namespace: metadata.namespace, annotations },
       });
     });
-    return { ...document, manifest: `# Trimmed to fit the release record.\n${identities.join('\n---\n')}\n` };
+    return { ...document, manifest: `${TRIMMED}${identities.join('\n---\n')}\n` };
   };
   const documents = await Promise.all(splitManifest(release.manifest ?? '').map(outline));
   return {
     ...release,
-    manifest: documents.map(({ path, manifest }) => `---\n# Source: ${path}\n${manifest}`).join(''),
+    manifest: joinManifest(documents),
     hooks: release.hooks && (await Promise.all(release.hooks.map(outline))),
   };
 }
