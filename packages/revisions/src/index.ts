@@ -1,3 +1,4 @@
+export { applyPatches } from './build/apply-patches.js';
 export { buildRevision, renderManifests } from './build/build.js';
 export { guessScopes } from './build/guess-scopes.js';
 export { RenderCache } from './build/render-cache.js';

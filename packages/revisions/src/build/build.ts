@@ -4,9 +4,11 @@ import { enforceLimit, type Files, type Rendering } from '@rukpak/core';
 import type { Waiting } from '@rukpak/engine';
 import { runningEntry } from '@rukpak/lifecycle';
 
+import { applyPatches } from './apply-patches.js';
 import { carryLeftovers } from './carry-leftovers.js';
 import { checkAgainstCluster } from './check-against-cluster.js';
 import { normalize } from './normalize.js';
+import { refuseEncrypted } from './refuse-encrypted.js';
 import type { RenderCache } from './render-cache.js';
 import { renderInputOf, type Build, type BuildRequest, type BuildStep, type Draft } from './request.js';
 import { warnIfEmpty } from './warn-if-empty.js';
@@ -44,7 +46,7 @@ export async function buildRevision(
   return { revision, operation, warnings };
 }
 
-/** The first half of `buildRevision`: the manifests as the format gives them. */
+/** The first half of `buildRevision`: the manifests as the format gives them and `spec.patches` leaves them. */
 export async function renderManifests(request: BuildRequest, content: Files): Promise<Rendering> {
   const { runner } = request;
   const rendering = await runner.withContext((context) =>
@@ -52,7 +54,10 @@ export async function renderManifests(request: BuildRequest, content: Files): Pr
   );
   const { objects, hooks = [], sharedCrds = [] } = rendering;
   enforceLimit(runner.limits, 'objects', objects.length + hooks.length + sharedCrds.length);
-  return rendering;
+  const patched = await applyPatches(rendering, request);
+  // After the patches, because one of them may drop the object.
+  refuseEncrypted(patched);
+  return patched;
 }
 
 function draftOf({ hooks = [], warnings = [], ...rendering }: Rendering, { cluster }: BuildRequest): Draft {

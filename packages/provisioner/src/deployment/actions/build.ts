@@ -6,6 +6,7 @@ import { isShared, prepare } from '@rukpak/engine/internal';
 import { refOf } from '@rukpak/kube';
 import { RenderCache, buildRevision, buildRollback, digestOf, distinct, inputDigest } from '@rukpak/revisions';
 import {
+  applyPatches,
   haveSameObjects,
   renderInputOf,
   repairSteps,
@@ -112,7 +113,8 @@ async function createPrerequisites(
   if (!sharedCrds?.length) return undefined;
 
   const namespace = deployment.spec.installNamespace ?? systemNamespace;
-  const { objects: crds } = await prepare(target.client, { namespace, objects: [], sharedCrds });
+  const patched = await applyPatches({ namespace, objects: [], sharedCrds }, request);
+  const { objects: crds } = await prepare(target.client, patched);
   const recorded = history.ledger.prerequisites ?? [];
   const live = await Promise.all(crds.map((crd) => target.client.get(refOf(crd), { metadataOnly: true })));
   const absent = crds.filter((_crd, index) => !live[index]).map(refOf);
