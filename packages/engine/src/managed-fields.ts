@@ -1,6 +1,6 @@
 import { isRecord, refOf, type FieldSet, type KubeClient, type KubeObject, type ManagedFields } from '@rukpak/kube';
 
-import { FIELD_MANAGER } from './marks.js';
+import { FIELD_MANAGER, annotationOf } from './marks.js';
 
 // What these wrote is the cluster's or an operator's doing, such as a claim's volume or a restart stamp.
 const BYSTANDERS = /^(kube-(controller-manager|scheduler|apiserver)|kubelet|kubectl-rollout|k3s)$/;
@@ -70,13 +70,25 @@ function mergedManagers(live: KubeObject, isInstaller: (entry: ManagedFields) =>
   const installers = entries.filter((entry) => !entry.subresource && isInstaller(entry));
   if (installers.every(isOurs)) return undefined;
 
-  const fieldsV1 = installers.reduce<FieldSet>((all, entry) => union(all, entry.fieldsV1 ?? {}), {});
+  const fieldsV1 = installers.reduce<FieldSet>((all, entry) => union(all, declaredBy(entry, live)), {});
   delete fieldsV1['f:status'];
   delete fieldsV1['f:metadata']?.['f:finalizers'];
   delete fieldsV1['f:metadata']?.['f:ownerReferences'];
   const apiVersion = installers[0]?.apiVersion;
   const ours = { manager: FIELD_MANAGER, operation: 'Apply', apiVersion, fieldsType: 'FieldsV1', fieldsV1 };
   return [ours, ...entries.filter((entry) => !installers.includes(entry))];
+}
+
+/**
+ * An update also owns what the server defaulted. Nearly every default comes back the same once it is dropped. A pull
+ * policy may date from an earlier tag of the image, and losing it would restart every Pod.
+ */
+function declaredBy({ operation, fieldsV1 = {} }: ManagedFields, live: KubeObject): FieldSet {
+  const lastApplied = annotationOf(live, 'kubectl.kubernetes.io/last-applied-configuration');
+  if (operation === 'Apply' || lastApplied?.includes('"imagePullPolicy"')) return fieldsV1;
+  const withoutPolicy = ({ 'f:imagePullPolicy': _policy, ...fields }: FieldSet): FieldSet =>
+    Object.fromEntries(Object.entries(fields).map(([member, children]) => [member, withoutPolicy(children)]));
+  return withoutPolicy(fieldsV1);
 }
 
 function union(a: FieldSet, b: FieldSet): FieldSet {
