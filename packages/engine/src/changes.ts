@@ -24,6 +24,8 @@ export interface Wanted {
   hasOwnAutoscaler?: boolean;
   /** A CRD of the same revision defines its kind, which may therefore not be served yet. */
   kindIsOurs?: boolean;
+  /** Its kind was not served when the revision was built, and so was taken to have a namespace. */
+  kindIsAssumed?: boolean;
   /** Why the Job of this very manifest failed, before it deleted itself. */
   pastFailure?: string;
 }

@@ -38,13 +38,12 @@ export {
 } from './marks.js';
 export { inPhases } from './phases.js';
 export { plan, type Plan } from './plan/plan.js';
-export type { Checkpoint } from './plan/stage.js';
 export type { Manifests, Prepared } from './prepare.js';
 export { preview, type Preview } from './preview.js';
 export { redact } from './redact.js';
 export { reasonToKeep, type RetentionPolicy } from './retention.js';
 export { kindDefinedBy } from './served-kinds.js';
-export type { FailedHook, FailedJobs, Removable, Step } from './steps.js';
+export type { Checkpoint, FailedHook, FailedJobs, Removable, Step } from './steps.js';
 export type { Target } from './target.js';
 export { Tracker, withoutWatches, type ObjectTracker } from './tracker.js';
 export { waiting, type Waiting } from './waiting.js';

@@ -24,6 +24,8 @@ export interface Manifests {
   hooks?: readonly KubeObject[];
   sharedCrds?: readonly KubeObject[];
   origins?: ReadonlyMap<KubeObject, string>;
+  /** Whether an object's kind may come to be served only during the rollout. */
+  mayBeUnserved?: (object: KubeObject) => boolean;
 }
 
 export interface Prepared {
@@ -35,9 +37,9 @@ export interface Prepared {
 
 /** Puts manifests in the form in which they are stored and applied. Throws on every problem at once, before any write. */
 export async function prepare(client: KubeClient, manifests: Manifests): Promise<Prepared> {
-  const { objects, hooks = [], sharedCrds = [], origins } = manifests;
+  const { objects, hooks = [], sharedCrds = [], origins, mayBeUnserved } = manifests;
   const all = [...sharedCrds, ...objects, ...hooks];
-  return prepareScoped(manifests, await resolveScopes(client, all, (object) => origins?.get(object)));
+  return prepareScoped(manifests, await resolveScopes(client, all, (object) => origins?.get(object), mayBeUnserved));
 }
 
 /** The part of `prepare` that needs no cluster. */

@@ -21,6 +21,7 @@ import { hasPolicy, isMadeByHook } from './hooks.js';
 import { ADOPTED_ANNOTATION, RESOURCE_POLICY_ANNOTATION, SHARED_ANNOTATION, annotationOf } from './marks.js';
 import { isMadeByControlPlane } from './ownership.js';
 import { isBuiltIn } from './served-kinds.js';
+import { protectionOf } from './waves/annotations.js';
 
 // What the control plane and leader elections leave in any namespace. None of it is anybody's data.
 const INCIDENTAL_KINDS = ['Event', 'Event.events.k8s.io', 'Lease.coordination.k8s.io', 'PodMetrics.metrics.k8s.io'];
@@ -31,6 +32,8 @@ export interface RetentionPolicy {
   purge: boolean;
   /** Never deleted, not even by a purge. */
   protectedNamespaces: readonly string[];
+  /** Keep what Argo CD's sync option of this name, or Flux's like annotation, protects. */
+  syncOption?: 'Prune' | 'Delete';
 }
 
 /** Why deleting this object could lose data; undefined if it may go. The objects with the `pruned` UIDs count as gone. */
@@ -48,6 +51,8 @@ export async function reasonToKeep(
   if (annotationOf(live, RESOURCE_POLICY_ANNOTATION)?.trim().toLowerCase() === 'keep') {
     return `it is annotated ${RESOURCE_POLICY_ANNOTATION}: keep`;
   }
+  const protection = policy.syncOption && protectionOf(live, policy.syncOption);
+  if (protection) return `it is marked ${protection}`;
   if (annotationOf(live, SHARED_ANNOTATION)) return 'releases share it';
   const kind = groupKindOf(live);
   const isClaimed = kind === 'PersistentVolume' && fieldAt(live, 'spec', 'claimRef');

@@ -31,11 +31,15 @@ export function kindDefinedBy(crd: KubeObject): string {
   return `${String(fieldAt(crd, 'spec', 'names', 'kind'))}.${String(fieldAt(crd, 'spec', 'group'))}`;
 }
 
-/** Tells which objects are namespaced. Each kind must be served already, or be defined by a CRD among the objects. */
+/**
+ * Tells which objects are namespaced. Each kind must be served already, or be defined by a CRD among the objects.
+ * Only one that `mayBeUnserved` need not be, and is then taken to be namespaced.
+ */
 export async function resolveScopes(
   client: KubeClient,
   objects: KubeObject[],
   originOf: (object: KubeObject) => string | undefined,
+  mayBeUnserved: (object: KubeObject) => boolean = () => false,
 ): Promise<(object: KubeObject) => boolean> {
   const definitions = new Map<string, KubeObject>();
   for (const crd of objects.filter((object) => isKind(object, CRD))) {
@@ -54,7 +58,8 @@ export async function resolveScopes(
   const served = trusted ? cached : await client.discovery.refresh();
 
   const missing = new Map<string, string>();
-  for (const object of unknownTo(served)) {
+  const isAssumed = (object: KubeObject): boolean => mayBeUnserved(object) && !served.kinds.has(groupKindOf(object));
+  for (const object of unknownTo(served).filter((unknown) => !isAssumed(unknown))) {
     try {
       requireResource(served, object);
     } catch (error) {
@@ -70,5 +75,5 @@ export async function resolveScopes(
   return (object) =>
     definedHere(object)
       ? fieldAt(definitions.get(groupKindOf(object)), 'spec', 'scope') === 'Namespaced'
-      : requireResource(served, object).namespaced;
+      : isAssumed(object) || requireResource(served, object).namespaced;
 }

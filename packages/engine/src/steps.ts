@@ -4,7 +4,25 @@ import type { HookEvent } from './hooks.js';
 import type { RetentionPolicy } from './retention.js';
 
 /** What a caller wants of the cluster. An install, a repair and an uninstall are each a list of these. */
-export type Step = NamespaceStep | HooksStep | FailedHookStep | ApplyStep | RemoveStep;
+export type Step = (
+  | NamespaceStep
+  | HooksStep
+  | SyncHooksStep
+  | FailedHookStep
+  | DeleteHooksStep
+  | ApplyStep
+  | AwaitHealthStep
+  | RemoveStep
+) & {
+  /** Such as `wave 2`. It is put before whatever the step waits for or fails with. */
+  wave?: string;
+};
+
+/** How far an event's hooks, or a sync's waves, have come. It must be stored before the next stage begins. */
+export interface Checkpoint {
+  event: HookEvent;
+  progress: number;
+}
 
 /** Creates the namespace if it is missing. Unless `declared` is given it gets no owner, and so is never deleted. */
 export interface NamespaceStep {
@@ -28,6 +46,27 @@ export interface HooksStep {
   needsNamespace?: string;
 }
 
+/** Runs the hooks of one wave, all at once. */
+export interface SyncHooksStep extends Pick<HooksStep, 'event' | 'runId' | 'timeoutMs'> {
+  type: 'syncHooks';
+  hooks: readonly KubeObject[];
+  /** Those of every wave of this event, in order. A hook's place among them names it if it fails. */
+  all: readonly KubeObject[];
+  checkpoint?: Checkpoint;
+}
+
+export interface DeleteHooksStep {
+  type: 'deleteHooks';
+  spent: readonly { ref: ObjectRef; event: HookEvent }[];
+}
+
+/** Holds the plan up until these objects, which the steps of the same wave have written, are healthy. */
+export interface AwaitHealthStep {
+  type: 'awaitHealth';
+  refs: readonly ObjectRef[];
+  checkpoint: Checkpoint;
+}
+
 export interface FailedHook {
   event: HookEvent;
   /** Its place among the hooks of that event. */
@@ -47,6 +86,10 @@ export type FailedJobs = Readonly<Record<string, string>>;
 export interface ApplyStep {
   type: 'apply';
   objects: readonly KubeObject[];
+  /** All of the revision's objects, where these are one wave of them. */
+  whole?: readonly KubeObject[];
+  /** Kinds that were not served when the revision was built. Something that it installs is expected to define them. */
+  assumedKinds?: readonly string[];
   /** The objects have all been applied before: this is a repair. */
   installed: boolean;
   /** The objects of the last good revision. */
@@ -64,9 +107,11 @@ export interface Removable extends ObjectRef {
   unlabelled?: boolean;
   /** A hook made it. */
   hook?: boolean;
+  /** Its sync wave. Default: 0. */
+  wave?: number;
 }
 
-/** Deletes those of the objects that are still ours, last phase first. */
+/** Deletes those of the objects that are still ours, highest wave and last phase first. */
 export interface RemoveStep {
   type: 'remove';
   refs: readonly Removable[];

@@ -1,5 +1,6 @@
 import type { KubeClient, ObjectRef } from '@rukpak/kube';
 
+import type { HealthCheck } from './health/custom-checks.js';
 import type { IgnoreRule } from './ignored-fields.js';
 import type { ObjectTracker } from './tracker.js';
 
@@ -13,6 +14,7 @@ export interface Target {
   /** Take over objects that have no owner. */
   adopt: boolean;
   ignore: readonly IgnoreRule[];
+  healthChecks?: readonly HealthCheck[];
   /** An owner that is gone leaves its label on the objects that it kept. */
   ownerExists(id: string): Promise<boolean>;
   /** So does one that has dropped an object and kept it for its data. */

@@ -13,6 +13,7 @@ import {
 
 import { AutoscalerWatch } from './fields/autoscaling.js';
 import type { Investigation } from './health/finding.js';
+import type { HealthProblem } from './health/rules.js';
 import type { Labelling } from './marks.js';
 import { differsMaterially, observe, type Observation } from './observation.js';
 
@@ -49,6 +50,8 @@ export interface Interest {
   /** When we last wrote it. */
   writtenAt?: number;
   investigation?: Investigation;
+  /** What the owner's health check said, and of which state. Such a check may read any field, so any change counts. */
+  judgement?: { of?: string; problem?: HealthProblem };
 }
 
 interface Subscription extends Interest {
@@ -136,7 +139,7 @@ export class Tracker implements ObjectTracker {
     const subscription = interest as Subscription;
     clearTimeout(subscription.alarm);
     // An object that has become healthy meanwhile has woken its owner already.
-    const wake = (): void => void (subscription.investigation && this.#options.wake(owner));
+    const wake = (): void => void ((subscription.investigation ?? subscription.judgement) && this.#options.wake(owner));
     subscription.alarm = setTimeout(wake, time - Date.now() + 1).unref();
   }
 
@@ -238,7 +241,7 @@ export class Tracker implements ObjectTracker {
       interest.last = current ? undefined : previous;
       if (!current?.problem) interest.investigation = undefined;
       const material = !current || !previous || differsMaterially(current, previous);
-      if (material || interest.sensitive) this.#options.wake(interest.owner);
+      if (material || interest.sensitive || interest.judgement) this.#options.wake(interest.owner);
     }
   }
 }

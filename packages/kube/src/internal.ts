@@ -1,3 +1,4 @@
+export { hasStandInName } from './manifests/generated-name.js';
 export { systemAuthorities } from './network/authorities.js';
 export { isLoopback, proxyFor } from './network/proxy.js';
 export { dispatcherFor } from './network/route.js';

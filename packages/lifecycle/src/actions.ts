@@ -35,7 +35,7 @@ export type Action = { afterwards?: Action[] } & (
   | { type: 'deletePending' }
   // From a revision to the cluster
   | { type: 'loadRevision'; entry: Entry }
-  | { type: 'rollOut' | 'repair' | 'assessHealth'; entry: Entry }
+  | { type: 'rollOut' | 'runFailureHooks' | 'repair' | 'assessHealth'; entry: Entry }
   | { type: 'prune'; entry: Entry; what: 'leftovers' | 'everything' }
   | { type: 'cleanUpHooks'; entry: Entry; failedHook: FailedHook }
   /** Tells the format how a revision ended. It comes before the ledger write, so that a crash repeats it. */
@@ -60,6 +60,7 @@ export interface Results {
   buildRollback: StoredRevision;
   loadRevision: LoadedRevision | 'lost';
   rollOut: Execution;
+  runFailureHooks: Execution;
   /** `refreshInMs`: when the format wants to run again, such as to renew a certificate. */
   repair: Execution & { refreshInMs?: number };
   /** A line for each object that is unhealthy. */
@@ -113,6 +114,7 @@ export type StoredRevision = Pick<Entry, 'id' | 'number' | 'storedBytes' | 'keep
 /** All that a decision needs to know of a revision's content. */
 export interface LoadedRevision {
   hasLeftovers: boolean;
+  hasFailureHooks?: boolean;
 }
 
 export interface KubernetesEvent {

@@ -3,7 +3,8 @@ import type { Release, RevisionInputs } from '@rukpak/api/internal';
 import type { ObjectRef } from '@rukpak/kube';
 
 export type Operation = 'install' | 'upgrade' | 'rollback';
-export type HookEvent = `${'pre' | 'post'}-${Operation | 'delete'}`;
+export type HookEvent = `${'pre' | 'post'}-${Operation | 'delete'}` | 'PreSync' | 'Sync' | 'PostSync' | 'SyncFail';
+/** `Sync` counts through all of Argo CD's phases and waves. */
 export type HookProgress = Partial<Record<HookEvent, number>>;
 
 /** What a template's source has been found to mean. Its Bundle is made from this, and not from the branch or range. */

@@ -33,7 +33,7 @@ function concludeSpec(run: Run, standing: SpecStanding): Run {
 
 /** These were about the ledger as it was, so they are found out again if they are still needed. */
 function withoutRevisionResults(results: Run['results']): Run['results'] {
-  const { rollOut, repair, assessHealth, prune, buildRollback, uninstall, ...lasting } = results;
+  const { rollOut, runFailureHooks, repair, assessHealth, prune, buildRollback, uninstall, ...lasting } = results;
   return lasting;
 }
 

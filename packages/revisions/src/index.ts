@@ -11,6 +11,7 @@ export { recoverLedger } from './recover.js';
 export { rendersNothing, reviewUpgrade } from './review/review.js';
 export { distinct, haveSameObjects, inventoryOf, without, type Revision } from './revision.js';
 export {
+  failureSteps,
   namespaceStep,
   namespaceSteps,
   pruneSteps,

@@ -3,15 +3,18 @@ import { createHash } from 'node:crypto';
 import type { BundleDeploymentSpec, BundleTemplate } from '@rukpak/api';
 import { pinnedSource, type Release } from '@rukpak/api/internal';
 import { templateHash, type Format, type References } from '@rukpak/core';
+import { requireValidChecks } from '@rukpak/engine/internal';
 import { isRecord, stringifyJson } from '@rukpak/kube';
 
 import type { BuildRequest } from './build/request.js';
 
+/** It also refuses bad `healthChecks`. Those make no new revision, so a step of the build would not see a change. */
 export async function resolveConfig(
   format: Format,
-  { config }: Pick<BundleDeploymentSpec, 'config'>,
+  { config, healthChecks }: Pick<BundleDeploymentSpec, 'config' | 'healthChecks'>,
   references: References,
 ): Promise<unknown> {
+  await requireValidChecks(healthChecks);
   return format.resolveConfig ? format.resolveConfig(config, references) : config;
 }
 

@@ -1,4 +1,5 @@
 import { manifestHash, type Removable } from '@rukpak/engine';
+import { waveOf } from '@rukpak/engine/internal';
 import { keyOf, refOf, type KubeObject, type ObjectRef } from '@rukpak/kube';
 import type { Entry, Hold } from '@rukpak/lifecycle';
 
@@ -23,6 +24,10 @@ export interface Revision {
   version?: string;
   /** Its shared CRDs were not created before the render, so they are before its first hook. */
   defersCrds?: boolean;
+  /** It is applied in Argo CD's waves. */
+  syncWaves?: boolean;
+  /** Kinds that were not served when it was built. Their objects were taken to be namespaced. */
+  assumedKinds?: string[];
   /** Absent in a revision of format 1. */
   origin?: Origin;
 }
@@ -53,7 +58,9 @@ export interface Origin extends Pick<
 export function inventoryOf(entry: Entry, revision: Revision): Removable[] {
   const refs: Removable[] = [
     ...hookRefsOf(revision),
-    ...revision.objects.map(refOf),
+    ...revision.objects.map((object) =>
+      revision.syncWaves ? { ...refOf(object), wave: waveOf(object) } : refOf(object),
+    ),
     ...(entry.pruned ? [] : revision.leftovers),
   ];
   if (entry.state === 'installed') return distinct(refs);
@@ -62,7 +69,11 @@ export function inventoryOf(entry: Entry, revision: Revision): Removable[] {
 }
 
 export function haveSameObjects(a: Revision, b: Revision): boolean {
-  const hashesOf = ({ objects, hooks }: Revision): string => [...objects, ...hooks].map(manifestHash).sort().join();
+  // A generated name differs in every revision.
+  const unnamed = (hook: KubeObject): KubeObject =>
+    hook.metadata.generateName ? { ...hook, metadata: { ...hook.metadata, name: '' } } : hook;
+  const hashesOf = ({ objects, hooks }: Revision): string =>
+    [...objects, ...hooks.map(unnamed)].map(manifestHash).sort().join();
   return hashesOf(a) === hashesOf(b);
 }
 

@@ -8,12 +8,13 @@ import {
   type Step,
   type Target,
 } from '@rukpak/engine';
-import { isShared } from '@rukpak/engine/internal';
+import { isShared, syncFailSteps, syncSteps } from '@rukpak/engine/internal';
 import { NAMESPACE, isKind } from '@rukpak/kube';
 import { failedEntry, runningEntry, type Entry, type Operation } from '@rukpak/lifecycle';
 
 import type { History } from './history.js';
 import { distinct, hookRefsOf, without, type Revision } from './revision.js';
+import { usesWaves } from './waves/uses-waves.js';
 
 /** A deployment with its history. The provisioner executes the steps made for it, and the command line previews them. */
 export interface Installation {
@@ -38,21 +39,35 @@ export async function rolloutSteps(
     since.map((entry) => history.revisionOf(entry.id === revision.id ? undefined : entry)),
   );
   const hooks = (event: HookEvent): Step => hooksStep(installation, revision, event, progress?.[event]);
+  const apply = {
+    type: 'apply',
+    objects: revision.objects,
+    assumedKinds: revision.assumedKinds,
+    installed: false,
+    previous: previous?.objects,
+    undoes: undone?.objects,
+    attempted: attempted.flatMap((other) => (other ? [other.objects] : [])),
+  } as const;
+  const sync = {
+    // An old migration must not run against what a newer one has changed.
+    hooks: operation === 'rollback' ? [] : revision.hooks,
+    runId: revision.id,
+    timeoutMs: installation.hookTimeoutMs,
+    progress: progress?.Sync ?? 0,
+  };
   return [
     ...namespaceSteps(installation, revision),
     // As a repair, which creates a shared CRD but never changes one.
     ...(revision.defersCrds ? repairSteps({ objects: revision.objects.filter(isShared) }) : []),
     hooks(`pre-${operation}`),
-    {
-      type: 'apply',
-      objects: revision.objects,
-      installed: false,
-      previous: previous?.objects,
-      undoes: undone?.objects,
-      attempted: attempted.flatMap((other) => (other ? [other.objects] : [])),
-    },
+    ...(revision.syncWaves ? syncSteps(apply, sync) : [apply]),
     hooks(`post-${operation}`),
   ];
+}
+
+/** Runs the `SyncFail` hooks of a revision whose rollout has failed. */
+export function failureSteps({ hookTimeoutMs }: Installation, entry: Entry, { id, hooks }: Revision): Step[] {
+  return syncFailSteps({ hooks, runId: id, timeoutMs: hookTimeoutMs, progress: entry.hooks?.SyncFail ?? 0 });
 }
 
 /** All that it takes to get to a revision that is not entered yet. */
@@ -105,9 +120,12 @@ export async function uninstallSteps(installation: Installation, target: Target)
 }
 
 export function retentionPolicy({ spec, metadata }: BundleDeployment, systemNamespace: string): RetentionPolicy {
+  const isDeleted = metadata.deletionTimestamp !== undefined;
+  const syncOption = isDeleted ? 'Delete' : 'Prune';
   return {
     // Purge is about deleting the deployment. An upgrade never purges.
-    purge: spec.deletionPolicy === 'Purge' && metadata.deletionTimestamp !== undefined,
+    purge: spec.deletionPolicy === 'Purge' && isDeleted,
+    syncOption: usesWaves(spec, spec.template.spec.provisionerClassName) ? syncOption : undefined,
     protectedNamespaces: [systemNamespace, spec.installNamespace ?? systemNamespace],
   };
 }

@@ -9,6 +9,7 @@ import { LRUCache } from 'lru-cache';
 
 import { UnreadableLedger, decodeLedger, encodeLedger } from './ledger-codec.js';
 import type { Revision } from './revision.js';
+import { withSettledScopes } from './waves/assumed-kinds.js';
 
 // Below this, the trip to a pool thread costs more than the work.
 const INLINE_BYTES = 64 * 1024;
@@ -163,6 +164,11 @@ export class RevisionStore {
 
   /** Undefined if it was deleted, by us or by accident. */
   async readRevision(deployment: string, entry: Entry): Promise<Revision | undefined> {
+    const stored = await this.#readAsStored(deployment, entry);
+    return stored?.assumedKinds ? withSettledScopes(stored, await this.#client.discovery.served()) : stored;
+  }
+
+  async #readAsStored(deployment: string, entry: Entry): Promise<Revision | undefined> {
     if (!entry.storedBytes) return undefined;
     const cached = this.#revisions.get(entry.id);
     if (cached) return cached;

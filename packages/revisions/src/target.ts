@@ -28,6 +28,7 @@ export function targetOf(
     tracker,
     adopt: spec.adopt ?? false,
     ignore: spec.ignoreDifferences ?? [],
+    healthChecks: spec.healthChecks,
     ownerExists(name) {
       const exists =
         owners.get(name) ?? tracker.client.get({ ...BUNDLE_DEPLOYMENT, name }, { metadataOnly: true }).then(Boolean);

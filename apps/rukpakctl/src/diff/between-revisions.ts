@@ -1,4 +1,4 @@
-import { hooksFor } from '@rukpak/engine';
+import { rolloutHooks } from '@rukpak/engine/internal';
 import { keyOf, refOf, type KubeObject } from '@rukpak/kube';
 import { storedEntries } from '@rukpak/lifecycle';
 import type { History, Revision } from '@rukpak/revisions';
@@ -35,7 +35,7 @@ export async function differencesBetween(history: History, name: string, range: 
     const action = !before ? 'create' : after ? 'update' : 'delete';
     return before === after ? [] : [{ action, ...refOf(current.get(key) ?? object), before, after }];
   });
-  const events = range[0] < range[1] ? (['pre-upgrade', 'post-upgrade'] as const) : [];
-  const hooks = events.flatMap((event) => hooksFor(to.hooks, event).map((hook) => ({ event, ...refOf(hook) })));
+  const due = range[0] < range[1] ? rolloutHooks(to.hooks, 'upgrade') : [];
+  const hooks = due.map(({ event, hook }) => ({ event, ...refOf(hook) }));
   return { changes, reapplied: [], hooks };
 }

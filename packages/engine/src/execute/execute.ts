@@ -1,16 +1,18 @@
-import { CRD, Failure, combineFailures, describeRef, isKind } from '@rukpak/kube';
+import { CRD, Failure, combineFailures, describeRef, isKind, keyOf } from '@rukpak/kube';
 
 import { isChange, type Change, type Unchanged } from '../changes.js';
 import { detachWebhook } from '../crds/left-behind.js';
 import { mapObjects } from '../errors.js';
+import { hasHealthCheck } from '../health/custom-checks.js';
 import { investigate } from '../health/investigate.js';
-import { describeHealthProblem } from '../health/rules.js';
+import { describeHealthProblem, type HealthProblem } from '../health/rules.js';
 import type { Plan } from '../plan/plan.js';
-import type { Checkpoint, Stage } from '../plan/stage.js';
+import type { Stage } from '../plan/stage.js';
 import { redact } from '../redact.js';
-import type { ApplyStep, FailedHook, FailedJobs, Step } from '../steps.js';
+import type { Checkpoint, FailedHook, FailedJobs, Step } from '../steps.js';
 import type { Target } from '../target.js';
 import { waiting, waitingForAll, type Waiting } from '../waiting.js';
+import { checkWave } from './health-gate.js';
 import { executeHook } from './hook.js';
 import { prune } from './prune.js';
 import type { ChangeResult } from './result.js';
@@ -28,6 +30,8 @@ export type Outcome = { made: Change[] } &
 interface Tally {
   made: Change[];
   unhealthy: string[];
+  /** By the key of each object that has one. */
+  problems: Map<string, HealthProblem>;
   failedJobs: Record<string, string>;
   waits: Waiting[];
   failures: Failure[];
@@ -36,8 +40,10 @@ interface Tally {
 
 /** Makes the plan's changes, as far as they go without waiting. It throws only what `save` throws. */
 export async function execute(plan: Plan, save?: (checkpoint: Checkpoint) => Promise<void>): Promise<Outcome> {
-  const tally: Tally = { made: [], unhealthy: [], failedJobs: {}, waits: [], failures: [] };
+  const tally: Tally = { made: [], unhealthy: [], problems: new Map(), failedJobs: {}, waits: [], failures: [] };
+  let wave: string | undefined;
   for (const { step, stages } of plan.parts) {
+    wave = step.wave;
     for await (const stage of orFailure(stages)) {
       await executeStage(plan.target, step, stage, tally);
       if (stopsStep(step, tally)) break;
@@ -47,12 +53,14 @@ export async function execute(plan: Plan, save?: (checkpoint: Checkpoint) => Pro
   }
 
   const { made, unhealthy, failedJobs, waits, failures, failedHook } = tally;
-  if (failures.length === 0)
-    return waits.length > 0
-      ? { made, ...waitingForAll(waits) }
-      : { made, state: 'done', unhealthy: unhealthy.sort(), failedJobs };
-  const failure = combineFailures(failures).reworded((message) => redact(message, plan.manifests));
-  return { made, state: 'failed', failure, failedHook };
+  const inWave = (text: string): string => (wave ? `${wave}: ${text}` : text);
+  if (failures.length > 0) {
+    const failure = combineFailures(failures).reworded((message) => inWave(redact(message, plan.manifests)));
+    return { made, state: 'failed', failure, failedHook };
+  }
+  if (waits.length === 0) return { made, state: 'done', unhealthy: unhealthy.sort(), failedJobs };
+  const { waitingFor, retryInMs } = waitingForAll(waits);
+  return { made, ...waiting(inWave(waitingFor), retryInMs) };
 }
 
 async function* orFailure(stages: AsyncIterable<Stage>): AsyncGenerator<Stage> {
@@ -64,37 +72,54 @@ async function* orFailure(stages: AsyncIterable<Stage>): AsyncGenerator<Stage> {
 }
 
 async function executeStage(target: Target, step: Step, stage: Stage, tally: Tally): Promise<void> {
-  const changes = stage.decisions.filter(isChange);
   const { results, failures } = await mapObjects(
-    changes,
+    stage.decisions.filter(isChange),
     ({ ref }) => ref,
-    (change) => make(target, change),
+    (change) => make(target, change).catch((error: unknown) => noteFailedHook(change, error, tally)),
   );
   tally.made.push(...results.flatMap(({ made }) => made ?? []));
+  const judged: Unchanged[] = [];
   for (const now of [...stage.decisions, ...results.map((result) => result.now)]) {
     if (isChange(now)) continue;
     if (now.state === 'waiting') tally.waits.push(now);
-    else if (step.type === 'apply' && (now.failedJob ?? now.observation?.problem))
-      await noteHealth(target, step, now, tally);
+    else if (mayBeUnhealthy(target, step, now)) judged.push(now);
   }
-  tally.failures.push(...(stage.failures ?? []), ...failures);
-  const [change] = changes;
-  if (change?.type === 'hook' && change.does === 'run' && failures[0]?.reason === 'HookFailed')
-    tally.failedHook = { event: change.event, index: change.index };
+  const health = await mapObjects(
+    judged,
+    ({ ref }) => ref,
+    (now) => noteHealth(target, step, now, tally),
+  );
+  const gate = step.type === 'awaitHealth' ? await checkWave(target, step.refs, tally.problems) : undefined;
+  tally.waits.push(...(gate?.waits ?? []));
+  tally.failures.push(...(stage.failures ?? []), ...failures, ...health.failures, ...(gate?.failures ?? []));
 }
 
-async function noteHealth(target: Target, step: ApplyStep, now: Unchanged, tally: Tally): Promise<void> {
+function noteFailedHook(change: Change, error: unknown, tally: Tally): never {
+  if (change.type === 'hook' && change.does === 'run' && Failure.from(error).reason === 'HookFailed')
+    tally.failedHook ??= { event: change.event, index: change.index };
+  throw error;
+}
+
+function mayBeUnhealthy(target: Target, step: Step, { ref, observation, failedJob }: Unchanged): boolean {
+  if (step.type !== 'apply' && step.type !== 'syncHooks') return false;
+  return Boolean(failedJob ?? observation?.problem ?? (observation && hasHealthCheck(target, ref)));
+}
+
+async function noteHealth(target: Target, step: Step, now: Unchanged, tally: Tally): Promise<void> {
   const { ref, observation, failedJob } = now;
   if (failedJob) tally.failedJobs[failedJob.hash] = failedJob.detail;
-  // Only a repair's verdict is reported, and one follows every rollout.
+  // A wave's verdict is acted on, and a repair's is reported. A repair follows every other rollout.
+  const verdictCounts = step.wave !== undefined || (step.type === 'apply' && step.installed);
   const problem = failedJob
     ? ({ state: 'Failed', detail: failedJob.detail } as const)
-    : step.installed && observation
+    : verdictCounts && observation
       ? await investigate(target, ref, observation, replacingStuckPods(target, tally.made))
       : observation?.problem;
   if (!problem) return;
   tally.unhealthy.push(describeHealthProblem(ref, problem));
-  if (isKind(ref, CRD)) tally.waits.push(waiting(`${describeRef(ref)} to be established (${problem.detail})`));
+  tally.problems.set(keyOf(ref), problem);
+  if (isKind(ref, CRD) && observation?.problem)
+    tally.waits.push(waiting(`${describeRef(ref)} to be established (${observation.problem.detail})`));
 }
 
 async function make(target: Target, change: Change): Promise<ChangeResult> {

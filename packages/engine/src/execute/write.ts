@@ -1,5 +1,6 @@
 import { Failure, NoSuchKindError, describeRef, hasStatus, type KubeObject } from '@rukpak/kube';
 
+import { untilServed } from '../assumed-kinds.js';
 import { isChange, type CreateNamespace, type Write } from '../changes.js';
 import { rememberIntact } from '../intact.js';
 import { needsTakeOver, takeOverFields } from '../managed-fields.js';
@@ -21,6 +22,8 @@ export async function writeObject(target: Target, planned: ObjectDecision): Prom
     if (decision.type === 'conflict') throw decision.failure;
     const { ref, wanted } = decision;
     if (attempt > ATTEMPTS) throw new Failure('Unavailable', `${describeRef(ref)} keeps changing while it is applied`);
+    const unserved = wanted.kindIsAssumed && (await untilServed(target.client, ref));
+    if (unserved) return { now: unserved };
     try {
       const written = await send(target, decision);
       if (written) {

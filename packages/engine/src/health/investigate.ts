@@ -3,6 +3,7 @@ import { fieldAt, groupKindOf, recordsAt, type KubeClient, type KubeObject, type
 import type { Observation } from '../observation.js';
 import type { Target } from '../target.js';
 import type { Finding } from './finding.js';
+import { problemOf } from './judge-live.js';
 import { POD, describePods, hasPods, unreadyPods } from './pods.js';
 import type { HealthProblem } from './rules.js';
 
@@ -16,15 +17,17 @@ export type Remedy = (workload: KubeObject, pods: KubeObject[]) => Promise<strin
 
 /** The problem with its cause, or undefined if it turns out to be none. */
 export async function investigate(
-  { tracker, owner }: Target,
+  target: Target,
   ref: ObjectRef,
-  { problem, fingerprint }: Pick<Observation, 'problem' | 'fingerprint'>,
+  observation: Pick<Observation, 'problem' | 'fingerprint' | 'resourceVersion'>,
   remedy?: Remedy,
 ): Promise<HealthProblem | undefined> {
+  const { tracker, owner } = target;
+  const problem = await problemOf(target, ref, observation);
   if (!problem || problem.state === 'Terminating' || !(hasPods(ref) || isClaim(ref))) return problem;
   const { interest } = await tracker.look(owner.id, ref);
   const now = Date.now();
-  const of = `${fingerprint}${problem.detail}`;
+  const of = `${observation.fingerprint}${problem.detail}`;
   let found = interest.investigation;
   if (found?.of !== of) found = { of, since: now, nextAt: (interest.writtenAt ?? 0) + FIRST_LOOK_MS };
   if (now >= found.nextAt && !found.isIdle) {

@@ -157,17 +157,19 @@ const RULES: Record<string, Rule> = {
 
 /** Undefined for a healthy object. */
 export function diagnose(object: KubeObject): HealthProblem | undefined {
-  const { deletionTimestamp, generation } = object.metadata;
-  if (deletionTimestamp) return { state: 'Terminating', detail: 'scheduled for deletion' };
+  if (object.metadata.deletionTimestamp) return { state: 'Terminating', detail: 'scheduled for deletion' };
   const rule = RULES[groupKindOf(object)];
   // Its controller leaves it alone on purpose, and so does not bring its status up to date either.
   const isIdle = ['suspend', 'paused'].some((field) => fieldAt(object, 'spec', field) === true);
   if (isIdle && !rule && !isBuiltIn(object)) return undefined;
-  const observed = fieldAt(object, 'status', 'observedGeneration');
-  if (typeof observed === 'number' && generation !== undefined && observed !== generation) {
-    return inProgress(`generation is ${generation}, but the latest observed generation is ${observed}`);
-  }
-  return (rule ?? anyOther)(object);
+  return isBehindItsSpec(object) ?? (rule ?? anyOther)(object);
+}
+
+/** A status that is about an earlier spec says nothing, whichever rule would read it. */
+export function isBehindItsSpec(object: KubeObject): HealthProblem | undefined {
+  const [{ generation }, observed] = [object.metadata, fieldAt(object, 'status', 'observedGeneration')];
+  if (typeof observed !== 'number' || generation === undefined || observed === generation) return undefined;
+  return inProgress(`generation is ${generation}, but the latest observed generation is ${observed}`);
 }
 
 /** How a Job or Pod ended, if it has. */

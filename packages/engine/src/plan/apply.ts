@@ -26,7 +26,7 @@ export async function* planApply(target: Target, step: ApplyStep): AsyncGenerato
     // A new CRD is awaited by its conditions, but nothing tells when a changed one is in force.
     const crds =
       step.previous && changed.some(({ ref }) => !isBuiltIn(ref))
-        ? objects.filter((object) => isKind(object, CRD))
+        ? (step.whole ?? objects).filter((object) => isKind(object, CRD))
         : [];
     const wait = changed.length > 0 && (await untilInEffect(target, [...gates, ...crds]));
     return wait ? { decisions: [wait] } : stage;
@@ -38,7 +38,7 @@ export async function* planApply(target: Target, step: ApplyStep): AsyncGenerato
 }
 
 export function pastOf(step: ApplyStep): (manifest: KubeObject) => Wanted {
-  const { objects, installed, attempted = [], failedJobs = {} } = step;
+  const { whole: objects = step.objects, assumedKinds = [], installed, attempted = [], failedJobs = {} } = step;
   const [previous, undone, ...others] = [step.previous, step.undoes, ...attempted].map(byKey);
   const ourKinds = new Set(objects.filter((object) => isKind(object, CRD)).map(kindDefinedBy));
   const autoscaled = new Set(objects.map(scaleTargetOf));
@@ -51,6 +51,7 @@ export function pastOf(step: ApplyStep): (manifest: KubeObject) => Wanted {
       undone: undone?.get(key),
       earlier: [previous, undone, ...others].flatMap((revision) => revision?.get(key) ?? []),
       kindIsOurs: ourKinds.has(groupKindOf(manifest)),
+      kindIsAssumed: assumedKinds.includes(groupKindOf(manifest)),
       hasOwnAutoscaler: autoscaled.has(scaleKeyOf(manifest)),
       pastFailure: failedJobs[manifestHash(manifest)],
     };

@@ -37,12 +37,15 @@ export async function planFromServer(target: Target, wanted: Wanted): Promise<Ob
   return live ? planExisting(target, wanted, interest, live) : planAbsent(target, wanted, interest);
 }
 
-async function readLive({ client }: Target, { manifest, kindIsOurs }: Wanted): Promise<KubeObject | undefined> {
+async function readLive(
+  { client }: Target,
+  { manifest, kindIsOurs, kindIsAssumed }: Wanted,
+): Promise<KubeObject | undefined> {
   const ref = refOf(manifest);
   try {
     return await client.get(ref);
   } catch (error) {
-    if (!(error instanceof NoSuchKindError && kindIsOurs)) throw error;
+    if (!(error instanceof NoSuchKindError && (kindIsOurs || kindIsAssumed))) throw error;
     const [apiVersion] = error.servedAs;
     return apiVersion === undefined ? undefined : client.get({ ...ref, apiVersion });
   }

@@ -1,9 +1,9 @@
 import type { KubeObject } from '@rukpak/kube';
 
-import type { Step } from '../steps.js';
+import type { AwaitHealthStep, Step } from '../steps.js';
 import type { Target } from '../target.js';
 import { planApply } from './apply.js';
-import { planFailedHook, planHooks } from './hooks.js';
+import { planFailedHook, planHookDeletions, planHooks, planSyncHooks } from './hooks.js';
 import { planNamespace } from './namespace.js';
 import { planRemoval } from './removal.js';
 import type { Stage } from './stage.js';
@@ -25,6 +25,12 @@ export function plan(target: Target, steps: readonly Step[]): Plan {
         return planNamespace(target, step);
       case 'hooks':
         return planHooks(target, step);
+      case 'syncHooks':
+        return planSyncHooks(step);
+      case 'deleteHooks':
+        return planHookDeletions(step);
+      case 'awaitHealth':
+        return planAwaitHealth(step);
       case 'failedHook':
         return planFailedHook(step);
       case 'apply':
@@ -38,4 +44,9 @@ export function plan(target: Target, steps: readonly Step[]): Plan {
     parts: steps.map((step) => ({ step, stages: stagesOf(step) })),
     manifests: steps.flatMap((step) => ('objects' in step ? step.objects : 'hooks' in step ? step.hooks : [])),
   };
+}
+
+/** It has no change. Only `execute` waits, so that a preview shows the later waves too. */
+async function* planAwaitHealth({ checkpoint }: AwaitHealthStep): AsyncGenerator<Stage> {
+  yield { decisions: [], checkpoint };
 }

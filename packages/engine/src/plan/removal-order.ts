@@ -1,8 +1,17 @@
-import { groupKindOf, recordsAt, type KubeClient, type ObjectRef } from '@rukpak/kube';
+import { CRD, NAMESPACE, groupKindOf, isKind, recordsAt, type KubeClient, type ObjectRef } from '@rukpak/kube';
 
 import { inPhases } from '../phases.js';
+import type { Removable } from '../steps.js';
 
 const CHILD = 'BundleDeployment.core.rukpak.io';
+
+/** Namespaces and CRDs go with the lowest wave, whatever their own, because they are deleted only once they are empty. */
+export function highestWaveFirst(refs: readonly Removable[]): Removable[][] {
+  const numbers = [...new Set(refs.map(({ wave = 0 }) => wave))].sort((a, b) => b - a);
+  const numberOf = (ref: Removable): number | undefined =>
+    isKind(ref, NAMESPACE) || isKind(ref, CRD) ? numbers.at(-1) : (ref.wave ?? 0);
+  return numbers.map((number) => refs.filter((ref) => numberOf(ref) === number));
+}
 
 /**
  * The phases backwards. A deployment among the objects may be the operator of the other custom resources, so it goes

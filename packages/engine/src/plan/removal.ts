@@ -11,7 +11,7 @@ import { needsWorkloads } from '../phases.js';
 import { reasonToKeep, reasonToKeepHook } from '../retention.js';
 import type { Removable, RemoveStep } from '../steps.js';
 import type { Target } from '../target.js';
-import { inRemovalOrder } from './removal-order.js';
+import { highestWaveFirst, inRemovalOrder } from './removal-order.js';
 import { stageOf, type Stage } from './stage.js';
 
 /**
@@ -40,14 +40,16 @@ export async function* planRemoval(target: Target, step: RemoveStep, pruned: Set
     };
   };
 
-  const groups = await inRemovalOrder(target.client, refs);
-  const workloads = groups.find((group) => !group.some(needsWorkloads));
-  for (const group of groups) {
-    if (group === workloads) yield planDetaching(target, step, pruned);
-    const stage = await stageOf(group, (ref) => ref, decide);
-    yield stage;
-    for (const change of stage.decisions.filter(isChange)) {
-      if (change.type === 'prune') pruned.add(change.live.metadata.uid ?? '');
+  for (const wave of highestWaveFirst(refs)) {
+    const groups = await inRemovalOrder(target.client, wave);
+    const workloads = groups.find((group) => !group.some(needsWorkloads));
+    for (const group of groups) {
+      if (group === workloads) yield planDetaching(target, step, wave, pruned);
+      const stage = await stageOf(group, (ref) => ref, decide);
+      yield stage;
+      for (const change of stage.decisions.filter(isChange)) {
+        if (change.type === 'prune') pruned.add(change.live.metadata.uid ?? '');
+      }
     }
   }
 }
@@ -60,8 +62,13 @@ async function claimsWarning(claims: OwnedClaims, live: KubeObject): Promise<str
 }
 
 /** A kept CRD whose conversion webhook is gone would fail every read, and hold up the deletion of any namespace. */
-function planDetaching(target: Target, { refs, policy }: RemoveStep, pruned: ReadonlySet<string>): Promise<Stage> {
-  const services = refs.filter(({ kind }) => kind === 'Service');
+function planDetaching(
+  target: Target,
+  { refs, policy }: RemoveStep,
+  wave: readonly Removable[],
+  pruned: ReadonlySet<string>,
+): Promise<Stage> {
+  const services = wave.filter(({ kind }) => kind === 'Service');
   const crds = services.length > 0 ? refs.filter((ref) => isKind(ref, CRD)) : [];
   return stageOf(
     crds,

@@ -2,13 +2,7 @@ import type { Failure, ObjectRef } from '@rukpak/kube';
 
 import type { Decision } from '../changes.js';
 import { mapObjects } from '../errors.js';
-import type { HookEvent } from '../hooks.js';
-
-/** How far an event's hooks have come. It must be stored before the next stage begins. */
-export interface Checkpoint {
-  event: HookEvent;
-  progress: number;
-}
+import type { Checkpoint } from '../steps.js';
 
 /** Changes that do not depend on each other. */
 export interface Stage {

@@ -1,6 +1,7 @@
 import { isRecord, type KubeObject } from '../objects.js';
 import type { AliasBudget } from './limits.js';
 import { readDocuments } from './documents.js';
+import { withStandInName } from './generated-name.js';
 import { ManifestError } from './manifest-error.js';
 
 export interface Manifest {
@@ -15,7 +16,8 @@ export interface Manifest {
 export function readManifests(file: string, content: Uint8Array | string, budget: AliasBudget): Manifest[] {
   const manifests: Manifest[] = [];
   for (const { value, line, warning } of readDocuments(file, content, budget)) {
-    for (const [path, member] of flatten(value, '')) {
+    for (const [path, given] of flatten(value, '')) {
+      const member = withStandInName(given);
       const problem = problemOf(member);
       if (problem) throw new ManifestError(file, line, path ? `${path}: ${problem}` : problem);
       const origin = path ? `${file}:${line} ${path}` : `${file}:${line}`;

@@ -7,14 +7,23 @@ import { runningEntry } from '@rukpak/lifecycle';
 import { applyPatches } from './apply-patches.js';
 import { carryLeftovers } from './carry-leftovers.js';
 import { checkAgainstCluster } from './check-against-cluster.js';
+import { honourWaves } from './honour-waves.js';
 import { normalize } from './normalize.js';
 import { refuseEncrypted } from './refuse-encrypted.js';
 import type { RenderCache } from './render-cache.js';
 import { renderInputOf, type Build, type BuildRequest, type BuildStep, type Draft } from './request.js';
+import { spareSkipped } from './spare-skipped.js';
 import { warnIfEmpty } from './warn-if-empty.js';
 
 /** What happens to a rendering, in order. */
-const BUILD_STEPS: readonly BuildStep[] = [normalize, checkAgainstCluster, carryLeftovers, warnIfEmpty];
+const BUILD_STEPS: readonly BuildStep[] = [
+  honourWaves,
+  normalize,
+  checkAgainstCluster,
+  carryLeftovers,
+  spareSkipped,
+  warnIfEmpty,
+];
 
 /**
  * Makes a revision of a bundle's content and a deployment's spec. It writes nothing, and throws what stands in the
@@ -43,7 +52,11 @@ export async function buildRevision(
   for (const step of BUILD_STEPS) draft = await step(draft, request);
   const { namespace, objects, hooks, leftovers, spared, inherited, memo, version, operation, warnings } = draft;
   const revision = { id: randomUUID(), namespace, objects, hooks, leftovers, spared, inherited, memo, version };
-  return { revision, operation, warnings };
+  return {
+    revision: { ...revision, syncWaves: draft.syncWaves, assumedKinds: draft.assumedKinds },
+    operation,
+    warnings,
+  };
 }
 
 /** The first half of `buildRevision`: the manifests as the format gives them and `spec.patches` leaves them. */

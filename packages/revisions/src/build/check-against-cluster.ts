@@ -1,5 +1,5 @@
-import { hooksFor, redact } from '@rukpak/engine';
-import { preflight } from '@rukpak/engine/internal';
+import { redact } from '@rukpak/engine';
+import { preflight, rolloutHooks } from '@rukpak/engine/internal';
 import { Failure, keyOf } from '@rukpak/kube';
 
 import type { BuildStep } from './request.js';
@@ -9,7 +9,7 @@ export const checkAgainstCluster: BuildStep = async (draft, { cluster, spec }) =
   if (!cluster) return draft;
   const { target, history } = cluster;
   const { objects, hooks, operation } = draft;
-  const due = new Set([...objects, ...hooksFor(hooks, `pre-${operation}`), ...hooksFor(hooks, `post-${operation}`)]);
+  const due = new Set([...objects, ...rolloutHooks(hooks, operation).map(({ hook }) => hook)]);
   const { inherited, warnings } = await preflight(target, [...due], {
     inventory: new Set((await history.inventory(target)).map(keyOf)),
     // A bare first install finds an unowned object by trying to create it, which saves a read for every object.

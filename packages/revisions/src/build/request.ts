@@ -38,6 +38,11 @@ export interface Draft extends Omit<Rendering, 'hooks' | 'warnings'> {
   leftovers: Removable[];
   spared: Removable[];
   inherited: string[];
+  syncWaves?: boolean;
+  /** Objects that Argo CD's annotations leave out. */
+  skipped?: KubeObject[];
+  mayBeUnserved?: (object: KubeObject) => boolean;
+  assumedKinds?: string[];
 }
 
 /** Gives a new draft, and leaves the one it is given as it is: that one may be cached. */

@@ -1,3 +1,4 @@
+import { hooksFor } from '@rukpak/engine';
 import { Failure } from '@rukpak/kube';
 import type { Entry, KubernetesEvent } from '@rukpak/lifecycle';
 import { UnreadableLedger, recoverLedger, type Revision } from '@rukpak/revisions';
@@ -52,7 +53,11 @@ export const recordActions: Performers<RecordAction> = {
 
   async loadRevision(context, { entry }) {
     const revision = await context.history.revisionOf(entry);
-    if (revision) return { hasLeftovers: revision.leftovers.length > 0 };
+    if (revision)
+      return {
+        hasLeftovers: revision.leftovers.length > 0,
+        hasFailureHooks: hooksFor(revision.hooks, 'SyncFail').length > 0,
+      };
     if (entry === context.history.latest) await warn(context, [`The Secret of revision ${entry.number} is lost`]);
     return 'lost';
   },

@@ -5,6 +5,7 @@ import { assessHealth } from '@rukpak/engine/internal';
 import type { Entry, Execution } from '@rukpak/lifecycle';
 import {
   distinct,
+  failureSteps,
   inventoryOf,
   namespaceSteps,
   pruneSteps,
@@ -18,16 +19,17 @@ import type { Context, Performers } from '../context.js';
 import { reportDetached, reportPruned, reportRepairs } from './change-events.js';
 import { loadedRevision } from './records.js';
 
-type RolloutAction = 'rollOut' | 'repair' | 'assessHealth' | 'prune' | 'cleanUpHooks' | 'recordOutcome';
+type RolloutAction =
+  'rollOut' | 'runFailureHooks' | 'repair' | 'assessHealth' | 'prune' | 'cleanUpHooks' | 'recordOutcome';
 
 export const rolloutActions: Performers<RolloutAction> = {
   async rollOut(context, { entry }) {
-    const { target, history } = context;
     const revision = await supplemented(context, await loadedRevision(context, entry));
-    const outcome = await execute(plan(target, await rolloutSteps(context, entry, revision)), async (checkpoint) => {
-      await history.changeLatest({ hooks: { ...history.latest?.hooks, [checkpoint.event]: checkpoint.progress } });
-    });
-    return executionOf(outcome);
+    return executeWithCheckpoints(context, await rolloutSteps(context, entry, revision));
+  },
+
+  async runFailureHooks(context, { entry }) {
+    return executeWithCheckpoints(context, failureSteps(context, entry, await loadedRevision(context, entry)));
   },
 
   async repair(context, { entry }) {
@@ -77,6 +79,13 @@ export const rolloutActions: Performers<RolloutAction> = {
     await runner.format.record?.(outcome, { name: target.owner.id, namespace, cluster: target.client });
   },
 };
+
+async function executeWithCheckpoints({ target, history }: Context, steps: readonly Step[]): Promise<Execution> {
+  const outcome = await execute(plan(target, steps), async ({ event, progress }) => {
+    await history.changeLatest({ hooks: { ...history.latest?.hooks, [event]: progress } });
+  });
+  return executionOf(outcome);
+}
 
 export function executionOf({ made, ...outcome }: Outcome): Execution {
   return outcome.state === 'done' ? { ...outcome, kept: made.filter((change) => change.type === 'keep') } : outcome;

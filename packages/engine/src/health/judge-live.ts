@@ -1,0 +1,34 @@
+import type { ObjectRef } from '@rukpak/kube';
+
+import { shortDigest } from '../marks.js';
+import type { Observation } from '../observation.js';
+import type { Target } from '../target.js';
+import { hasHealthCheck, judge } from './custom-checks.js';
+import type { HealthProblem } from './rules.js';
+
+const RETRY_MS = 61_000;
+
+/**
+ * What the owner's own check says of an object, or else the built-in rule. A watch serves all owners and keeps no
+ * object, so one that has a check is read again whenever it has changed.
+ */
+export async function problemOf(
+  target: Target,
+  ref: ObjectRef,
+  { problem, resourceVersion }: Pick<Observation, 'problem' | 'resourceVersion'>,
+): Promise<HealthProblem | undefined> {
+  const { client, tracker, owner, healthChecks = [] } = target;
+  if (!hasHealthCheck(target, ref) || problem?.state === 'Terminating') return problem;
+  const { interest } = await tracker.look(owner.id, ref);
+  const of = `${shortDigest(healthChecks)}${resourceVersion}`;
+  if (interest.judgement?.of === of) return interest.judgement.problem;
+
+  // From here on every change wakes the owner, so none can slip between the read and the verdict.
+  interest.judgement = {};
+  const live = await client.get(ref);
+  if (!live) return { state: 'NotFound', detail: 'it does not exist' };
+  const verdict = await judge(healthChecks, live);
+  interest.judgement = { problem: verdict.problem, of: verdict.isProvisional ? undefined : of };
+  if (verdict.isProvisional) tracker.wakeAt?.(owner.id, interest, Date.now() + RETRY_MS);
+  return verdict.problem;
+}
