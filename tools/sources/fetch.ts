@@ -1,6 +1,6 @@
 import { BUNDLE, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/api';
 import { DEFAULT_LIMITS, InvalidInput, fetchPin, resolveSource } from '@rukpak/core';
-import type { ChunkStore, Limits, NetworkOptions, SourceContext } from '@rukpak/core';
+import type { ChunkStore, Files, Format, Limits, NetworkOptions, SourceContext } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
 import { asFiles } from './files.js';
@@ -48,6 +48,20 @@ export async function fetched(
   if (result.state === 'pending') throw new Error(`pending: ${result.message}`);
   const files = Object.fromEntries([...result.files].map(([path, content]) => [path, content.toString()]));
   return { files, resolved };
+}
+
+/** The files themselves, with their record of what is missing. */
+export async function fetchedFiles(source: BundleSource, options?: FetchOptions, format?: Format): Promise<Files> {
+  const context = { ...contextFor(source, { reads: format?.reads, ...options }), format };
+  const result = await fetchPin(await resolveSource(source, context), context);
+  if (result.state === 'pending') throw new Error(`pending: ${result.message}`);
+  return result.files;
+}
+
+/** What a provisioner of this format would store. */
+export async function unpacked(source: BundleSource, format: Format, options?: FetchOptions): Promise<Files> {
+  const { limits, signal } = contextFor(source, options);
+  return format.unpack(await fetchedFiles(source, options, format), { limits, signal, flags: {} });
 }
 
 /** The error of a fetch, after `permanent: ` or `retried: `. */

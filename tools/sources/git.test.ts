@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readFile, readdir, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdtemp, readFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 
@@ -105,21 +105,12 @@ test('history is not fetched, and the limits hold', async () => {
   expect(await failure(source, { limits: { files: 1 } })).toMatch(/^permanent: .*--max-files/);
 });
 
-test('links and submodules are dropped, attributes change nothing, and a link out of the repository is refused', async () => {
-  const linked = await createRepository(join(root, 'linked'));
+test('attributes change nothing', async () => {
   const files = { '.gitattributes': '* ident export-ignore eol=crlf', 'a b\né': '$Id$\n' };
-  await writeFiles(join(linked.directory, 'b'), files);
-  await symlink('../LICENSE', join(linked.directory, 'b/LICENSE'));
-  await mkdir(join(linked.directory, 'b/module'));
-  await linked.git('update-index', '--add', '--cacheinfo', `160000,${commits[0]},b/module`);
-  await linked.commit({ LICENSE: '' });
-  const source = git(url.replace(/repo$/, 'linked'));
-  expect((await fetched(source)).files).toEqual(files);
-
-  await symlink('../../outside', join(linked.directory, 'b/out'));
-  await linked.commit({});
-  expect(await failure(source)).toMatch(/^permanent: link "b\/out" points to "..\/..\/outside"/);
-  expect((await fetched(source, { reads: (path) => path !== 'out' })).files).toEqual(files);
+  const marked = await createRepository(join(root, 'marked'));
+  await writeFiles(join(marked.directory, 'b'), files);
+  await marked.commit({});
+  expect((await fetched(git(url.replace(/repo$/, 'marked')))).files).toEqual(files);
 });
 
 test("a ref that looks like an option stays text, and the host's configuration is not read", async () => {

@@ -11,7 +11,7 @@ import type { References } from './references.js';
  * `Config` is the resolved `spec.config`. `Memo` is JSON that `render` leaves for the later steps.
  */
 export interface Format<Config = unknown, Memo = unknown>
-  extends NeedsCrdsToRender<Config>, Supplements<Memo>, KeepsReleaseRecords<Memo> {
+  extends Gathers, NeedsCrdsToRender<Config>, Supplements<Memo>, KeepsReleaseRecords<Memo> {
   /** Such as `plain+v0`. */
   name: string;
   /** Other provisioners whose Bundles this format can install. */
@@ -19,7 +19,10 @@ export interface Format<Config = unknown, Memo = unknown>
   /** Command-line flags of the format's own. Their values arrive in `FormatContext.flags`. */
   flags?: FormatFlag[];
 
-  /** Whether a path of an image matters; the others are never kept in memory. Default: all do. */
+  /**
+   * Whether a path matters. Of an image the others are never kept in memory, and of a repository their links, submodules
+   * and LFS files are not fetched. Default: all do.
+   */
   reads?(path: string): boolean;
   /**
    * Set by a format that asks `whyMissing` or `missingUnder` about all that it reads, in `unpack` or in `render`.
@@ -34,6 +37,33 @@ export interface Format<Config = unknown, Memo = unknown>
   resolveConfig?(config: Record<string, unknown> | undefined, references: References): Promise<Config>;
   /** Runs once per revision, so it need not be repeatable. */
   render(input: RenderInput<Config>, context: FormatContext): Promise<Rendering<Memo>>;
+}
+
+/** For a format whose files say what else is to be fetched, as a chart's do. Both run as part of the fetch. */
+export interface Gathers {
+  /** Takes the place of `reads` for links, submodules and LFS files. It is given the files that are known so far. */
+  needs?(files: Files): Needs | undefined;
+  /** Adds what the files depend on. The result is what `unpack` is given, and what the Bundle's digest stands for. */
+  complete?(files: Files, supplier: Supplier): Promise<Files>;
+}
+
+export type Needs = (path: string, isDirectory: boolean) => boolean;
+
+/** Fetches for a format, with the Bundle's own access and limits. */
+export interface Supplier {
+  limits: Limits;
+  /** By its path from the bundle's root. It may begin with `../`, but cannot leave the repository or archive. */
+  directory(path: string): Promise<Files>;
+  /** The files of a packaged chart. */
+  chart(wanted: WantedChart): Promise<Files>;
+}
+
+export interface WantedChart {
+  /** An `http://`, `https://` or `oci://` address. */
+  repository: string;
+  name: string;
+  /** A version or a range. */
+  version: string;
 }
 
 /** For a format whose rendering asks the cluster which kinds it serves, as a chart's does. */
@@ -92,6 +122,8 @@ export interface RenderInput<Config = unknown> {
   adopt: boolean;
   /** Acts as the deployment's ServiceAccount if it names one. Absent in an offline render. */
   cluster?: KubeClient;
+  /** The memo of the revision that runs, if one does. */
+  runningMemo?(): Promise<unknown>;
 }
 
 export interface Rendering<Memo = unknown> {

@@ -6,7 +6,9 @@ export type {
   Format,
   FormatContext,
   FormatFlag,
+  Gathers,
   KeepsReleaseRecords,
+  Needs,
   NeedsCrdsToRender,
   PatchedObjects,
   RenderInput,
@@ -15,7 +17,9 @@ export type {
   Supplement,
   SupplementInput,
   Supplements,
+  Supplier,
   Target,
+  WantedChart,
 } from './format.js';
 export { DEFAULT_LIMITS, LIMIT_FLAGS, describeLimit, enforceLimit, limitMessage, type Limits } from './limits.js';
 export { missingUnder, refuseMissing, whyMissing, withMissing, type Missing } from './missing.js';

@@ -7,6 +7,7 @@ import { InvalidInput } from './failure.js';
 import { sortedFiles, type Files } from './files.js';
 import type { FormatContext } from './format.js';
 import { enforceLimit } from './limits.js';
+import { missingUnder, refuseMissing } from './missing.js';
 import { isStray } from './stray-files.js';
 
 const DIRECTORY = 'manifests';
@@ -20,6 +21,7 @@ export function concernsManifests(path: string): boolean {
 
 /** The files of a bundle's flat `manifests/` directory, by their whole path and in name order. */
 export function manifestFiles(files: Files): Files {
+  refuseMissing(missingUnder(files, DIRECTORY).filter(({ path }) => !isStray(path)));
   const all = sortedFiles(files).filter(([path]) => !isStray(path));
   const inside = all.filter(([path]) => path.startsWith(`${DIRECTORY}/`));
   if (inside.length === 0) throw unreadable(explainAbsence(all.map(([path]) => path)));

@@ -4,6 +4,7 @@ import {
   emptyFileWarnings,
   InvalidInput,
   manifestFiles,
+  missingUnder,
   ParsedContent,
   readManifestDirectory,
   warningsOf,
@@ -22,10 +23,13 @@ export const plainFormat: Format = {
   name: 'plain+v0',
   alsoInstalls: [REGISTRY_PROVISIONER],
   reads: concernsManifests,
+  checksMissing: true,
 
   async unpack(files, context) {
     // An empty directory leaves no trace among the files, so both of RukPak's messages may be the right one.
-    if (files.size === 0) throw new InvalidInput(`${NO_OBJECTS} (readdir manifests: file does not exist, or is empty)`);
+    if (files.size === 0 && missingUnder(files, 'manifests').length === 0) {
+      throw new InvalidInput(`${NO_OBJECTS} (readdir manifests: file does not exist, or is empty)`);
+    }
     const content = manifestFiles(files);
     const manifests = await readManifestDirectory(content, context);
     if (manifests.length === 0) throw new InvalidInput(NO_OBJECTS);

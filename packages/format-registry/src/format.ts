@@ -5,7 +5,9 @@ import {
   InvalidInput,
   isStray,
   manifestFiles,
+  missingUnder,
   ParsedContent,
+  refuseMissing,
   REGISTRY_LAYOUT,
   type Files,
   type Format,
@@ -28,8 +30,10 @@ export const registryFormat: Format<RegistryConfig, ServingCertificate[]> = {
   name: 'registry+v1',
   flags: [VALIDITY_FLAG],
   reads: (path) => concernsManifests(path) || isMetadata(path),
+  checksMissing: true,
 
   async unpack(files, context) {
+    refuseMissing(missingUnder(files, 'metadata').filter(({ path }) => !isStray(path)));
     const original: Files = new Map([...manifestFiles(files), ...[...files].filter(([path]) => isMetadata(path))]);
     const bundle = await readBundle(original, context);
     const content = new Map([...original].map(([path, bytes]) => [`${REGISTRY_LAYOUT.original}/${path}`, bytes]));

@@ -8,6 +8,7 @@ import { expect, test } from 'vitest';
 import { InvalidInput } from '../failure.js';
 import { asText, tarOf, tgzOf, type TestEntry } from '../fixtures/tar-builder.js';
 import { DEFAULT_LIMITS } from '../limits.js';
+import { whyMissing } from '../missing.js';
 import { packArchive, readArchive } from './archive.js';
 
 const seeded = { seed: 7, numRuns: 100 };
@@ -41,7 +42,7 @@ test('a file larger than any buffer on the way arrives whole', async () => {
   expect(files.get('big')?.equals(content)).toBe(true);
 });
 
-test('only the paths and bytes of regular files are taken', async () => {
+test('only the paths and bytes of files are taken, also through links', async () => {
   const tgz = await tgzOf(
     { name: './', type: 'directory', mode: 0o500 },
     { name: './a//b/../c', content: 'old', mode: 0o4000, uid: 7 },
@@ -50,7 +51,12 @@ test('only the paths and bytes of regular files are taken', async () => {
     { name: 'a/soft', type: 'symlink', linkname: '../hard' },
     { name: 'pipe', type: 'fifo' },
   );
-  expect(asText(await readArchive(tgz, DEFAULT_LIMITS))).toEqual({ 'a/c': 'new', hard: 'new' });
+  expect(asText(await readArchive(tgz, DEFAULT_LIMITS))).toEqual({ 'a/c': 'new', 'a/soft': 'new', hard: 'new' });
+});
+
+test.each(['../../x', '/x'])('a link to %s is recorded as missing', async (linkname) => {
+  const files = await readArchive(await tgzOf({ name: 'a/l', type: 'symlink', linkname }), DEFAULT_LIMITS);
+  expect(whyMissing(files, 'a/l')).toContain(`link "a/l" points to "${linkname}", outside the bundle root`);
 });
 
 test.each<[TestEntry, string]>([
@@ -58,8 +64,6 @@ test.each<[TestEntry, string]>([
   [{ name: 'a/../../x' }, 'path "a/../../x" leaves the bundle root'],
   [{ name: '/x' }, 'path "/x" leaves the bundle root'],
   [{ name: '..', type: 'directory' }, 'leaves the bundle root'],
-  [{ name: 'a/l', type: 'symlink', linkname: '../../x' }, 'link "a/l" points to "../../x", outside the bundle root'],
-  [{ name: 'l', type: 'symlink', linkname: '/x' }, 'outside the bundle root'],
   [{ name: 'l', type: 'link', linkname: '../x' }, 'outside the bundle root'],
   [{ name: 'l', type: 'link', linkname: 'absent' }, 'which is no earlier file'],
   [{ name: 'x'.repeat(5000) }, 'longer than 4096 characters'],

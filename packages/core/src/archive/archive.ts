@@ -7,8 +7,11 @@ import { pack } from 'tar-stream';
 import { InvalidInput } from '../failure.js';
 import { sortedFiles, type Files } from '../files.js';
 import { enforceLimit, type Limits } from '../limits.js';
-import { missingUnder, withMissing, type Missing } from '../missing.js';
-import { bundlePath, checkSymlink, hardLinkTarget, quoted } from './bundle-path.js';
+import { missingUnder } from '../missing.js';
+import { rootOf } from '../tree/follow.js';
+import { directoryOf, nodesOf, type Tree, type TreeNode } from '../tree/nodes.js';
+import { readTree } from '../tree/read-tree.js';
+import { bundlePath, hardLinkTarget, quoted } from './bundle-path.js';
 import { CutOff, collect, decodeByMagic, gunzip, isGzip, metered, type ByteStream } from './byte-stream.js';
 import { FileCollector } from './file-collector.js';
 import { scanTar, type TarVisitor } from './tar.js';
@@ -36,7 +39,7 @@ export async function packArchive(files: Files): Promise<Buffer> {
   return tar.length < INLINE_BYTES ? gzipSync(tar) : promisify(gzip)(tar);
 }
 
-/** The regular files of a tar.gz. It stops reading at the first limit passed. */
+/** The files of a tar.gz, with its links followed. It stops reading at the first limit passed. */
 export async function readArchive(tgz: Buffer | AsyncIterable<Buffer>, limits: Limits): Promise<Files> {
   const compressed = metered(Buffer.isBuffer(tgz) ? [tgz] : tgz, (total) =>
     enforceLimit(limits, 'downloadBytes', total),
@@ -51,19 +54,22 @@ export async function readArchive(tgz: Buffer | AsyncIterable<Buffer>, limits: L
   const tar = metered(expanded, (total) => enforceLimit(limits, 'contentBytes', total - overhead));
 
   const collector = new FileCollector(limits);
-  const missing: Missing[] = [];
+  const links = new Map<string, TreeNode>();
   try {
-    await scanTar(tar, collectInto(collector, missing));
+    await scanTar(tar, collectInto(collector, links, limits));
   } catch (error) {
     throw error instanceof CutOff && Buffer.isBuffer(tgz) ? new InvalidInput(error.message) : error;
   }
-  return withMissing(collector.files, missing);
+  if (links.size === 0) return collector.files;
+  const tree: Tree = { root: directoryOf([...links, ...nodesOf(collector.files)]), kind: 'bundle' };
+  return readTree(tree, rootOf(tree), { limits });
 }
 
-function collectInto(collector: FileCollector, missing: Missing[]): TarVisitor {
+function collectInto(collector: FileCollector, links: Map<string, TreeNode>, limits: Limits): TarVisitor {
   return ({ name, type, size, linkTarget, comment }) => {
     const path = type === 'directory' && name === '/' ? '' : bundlePath(name);
     if (path === '') return undefined;
+    links.delete(path);
     if (type === 'file') {
       collector.checkRoom(path, size);
       return (content) => collector.add(path, content);
@@ -76,8 +82,11 @@ function collectInto(collector: FileCollector, missing: Missing[]): TarVisitor {
       collector.add(path, content);
       return undefined;
     }
-    if (type === 'symlink') checkSymlink(path, linkTarget);
-    if (comment?.startsWith(MISSING_MARK)) missing.push({ path, why: comment.slice(MISSING_MARK.length) });
+    if (type === 'symlink') {
+      const why = comment?.startsWith(MISSING_MARK) ? comment.slice(MISSING_MARK.length) : undefined;
+      links.set(path, why === undefined ? { type: 'link', target: linkTarget } : { type: 'missing', why });
+      enforceLimit(limits, 'files', links.size);
+    }
     collector.remove(path);
     return undefined;
   };

@@ -17,11 +17,6 @@ export function bundlePath(path: string): string {
   return clean === '.' ? '' : clean;
 }
 
-/** Symbolic links are dropped, never followed. One that points outside is refused: its author expects content from there. */
-export function checkSymlink(path: string, target: string): void {
-  if (posix.isAbsolute(target) || escapes(posix.join(posix.dirname(path), target))) throw linkOutside(path, target);
-}
-
 /** A hard link names an earlier entry of its archive. */
 export function hardLinkTarget(path: string, target: string): string {
   if (escapes(target)) throw linkOutside(path, target);

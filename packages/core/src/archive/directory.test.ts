@@ -6,6 +6,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 
 import { asText } from '../fixtures/tar-builder.js';
 import { DEFAULT_LIMITS } from '../limits.js';
+import { whyMissing } from '../missing.js';
 import { readDirectory } from './directory.js';
 
 let root: string;
@@ -17,7 +18,7 @@ beforeEach(async () => {
 });
 afterEach(() => rm(root, { recursive: true }));
 
-test('links and .git are left out', async () => {
+test('a link that loops and .git are left out', async () => {
   await mkdir(join(root, '.git'));
   await writeFile(join(root, '.git/config'), '');
   await symlink('..', join(root, 'manifests/loop'));
@@ -27,9 +28,11 @@ test('links and .git are left out', async () => {
   expect(dropped).toEqual(['manifests/loop']);
 });
 
-test('a link out of the root is refused', async () => {
+test('a link out of the root is recorded as missing', async () => {
   await symlink('../../other', join(root, 'manifests/b.yaml'));
-  await expect(readDirectory(root, DEFAULT_LIMITS)).rejects.toThrow('link "manifests/b.yaml" points to "../../other"');
+  expect(whyMissing(await readDirectory(root, DEFAULT_LIMITS), 'manifests/b.yaml')).toContain(
+    'link "manifests/b.yaml" points to "../../other"',
+  );
 });
 
 test('a wrong path and a passed limit are named', async () => {

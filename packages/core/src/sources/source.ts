@@ -3,6 +3,7 @@ import type { Release } from '@rukpak/api/internal';
 
 import type { ChunkStore } from '../chunk-store.js';
 import type { Files } from '../files.js';
+import type { Gathers } from '../format.js';
 import type { Limits } from '../limits.js';
 import type { References } from '../references.js';
 import type { Question } from './lookups.js';
@@ -18,21 +19,26 @@ export interface NetworkOptions {
   plainHttpRegistries: string[];
 }
 
-export interface SourceContext {
+export interface SourceContext extends FetchContext {
+  store: ChunkStore;
+}
+
+/** All that it takes to fetch from a server. */
+export interface FetchContext {
   bundle: Bundle;
   references: References;
-  store: ChunkStore;
   limits: Limits;
   network: NetworkOptions;
-  /** Whether the format reads this path of an image. */
+  /** Whether the format reads this path. */
   reads: (path: string) => boolean;
+  format?: Gathers;
   /** Fires at the time limit, and at shutdown. */
   signal: AbortSignal;
   /** Answers a question, perhaps from another asker's request of up to `maxAgeMs` ago. Without it, nothing is shared. */
   share?<Answer>(question: Question<Answer>, maxAgeMs?: number): Promise<Answer>;
 }
 
-export function ask<Answer>({ share }: SourceContext, question: Question<Answer>, maxAgeMs?: number): Promise<Answer> {
+export function ask<Answer>({ share }: FetchContext, question: Question<Answer>, maxAgeMs?: number): Promise<Answer> {
   return share ? share(question, maxAgeMs) : question.ask(undefined, new Set([question.topic ?? '']));
 }
 

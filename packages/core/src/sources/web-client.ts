@@ -31,8 +31,12 @@ export interface WebRequest {
   headers?: Record<string, string | undefined>;
   /** Sent to the first origin only. */
   authorization?: string;
+  /** Sent to the first origin only, too. */
+  privateHeaders?: Record<string, string>;
   /** Makes it a POST, which follows no redirect. */
   form?: Record<string, string>;
+  /** Makes it a POST, which is repeated wherever a redirect leads. So it must hold no secret. */
+  body?: { type: string; text: string };
 }
 
 export interface WebResponse {
@@ -69,15 +73,15 @@ export class WebClient {
 
   async request(first: URL, request: WebRequest = {}): Promise<WebResponse> {
     let url = first;
-    let { authorization } = request;
+    let { authorization, privateHeaders } = request;
     for (let redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
-      const response = await this.#sendPolitely(url, { ...request, authorization });
+      const response = await this.#sendPolitely(url, { ...request, authorization, privateHeaders });
       const location = response.header('location');
       if (!REDIRECTS.includes(response.status) || !location || request.form) return response;
       await response.discard();
       const next = URL.canParse(location, url.href) ? new URL(location, url) : undefined;
       if (!next || !isWebUrl(next)) throw new Error(`GET ${displayUrl(url)}: redirected to no http or https URL`);
-      if (next.origin !== first.origin) authorization = undefined;
+      if (next.origin !== first.origin) authorization = privateHeaders = undefined;
       url = next;
     }
     throw new Error(`GET ${displayUrl(first)}: stopped after ${MAX_REDIRECTS} redirects`);
@@ -100,7 +104,11 @@ export class WebClient {
   }
 
   async #send(url: URL, request: WebRequest): Promise<WebResponse> {
-    const { accept, authorization, form, method = form ? 'POST' : 'GET' } = request;
+    const { accept, authorization, form } = request;
+    const sent = form
+      ? { type: 'application/x-www-form-urlencoded', text: new URLSearchParams(form).toString() }
+      : request.body;
+    const { method = sent ? 'POST' : 'GET' } = request;
     this.#options.signal.throwIfAborted();
     const what = `${method} ${displayUrl(url)}`;
     try {
@@ -110,12 +118,13 @@ export class WebClient {
         method,
         headers: {
           ...request.headers,
+          ...request.privateHeaders,
           'user-agent': 'rukpak-ts',
           accept,
           authorization,
-          'content-type': form && 'application/x-www-form-urlencoded',
+          'content-type': sent?.type,
         },
-        body: form && new URLSearchParams(form).toString(),
+        body: sent?.text,
         // The fetch has one deadline for everything.
         headersTimeout: 0,
         bodyTimeout: 0,

@@ -10,7 +10,7 @@ import type { Files } from '../files.js';
 import { enforceLimit } from '../limits.js';
 import { AUTH_TRUST_HINT, basicAuthorization, displayUrl, loginFor, loginHint, type Login } from './credentials.js';
 import type { Question } from './lookups.js';
-import type { SourceContext } from './source.js';
+import type { FetchContext } from './source.js';
 import { isWebUrl, reasonFor, withWebClient, type WebRequest, type WebResponse } from './web-client.js';
 
 export type Auth = NonNullable<BundleSource['http']>['auth'];
@@ -33,11 +33,11 @@ export class WebFile {
     readonly url: URL,
     private readonly auth: Auth,
     private readonly login: Login | undefined,
-    private readonly context: SourceContext,
+    private readonly context: FetchContext,
     private readonly loginRemedy = loginHint(auth?.secret?.name, context.references),
   ) {}
 
-  static async at(url: URL, auth: Auth, context: SourceContext): Promise<WebFile> {
+  static async at(url: URL, auth: Auth, context: FetchContext): Promise<WebFile> {
     return new WebFile(url, auth, await loginFor(url, auth?.secret?.name, context.references), context);
   }
 

@@ -1,5 +1,17 @@
 import { BUNDLE_FINALIZER, findCondition, type Bundle } from '@rukpak/api';
-import { InvalidInput, digestFiles, fetchPin, resolveSource, type References, type SourceContext } from '@rukpak/core';
+import {
+  InvalidInput,
+  digestFiles,
+  fetchPin,
+  isStray,
+  missingUnder,
+  refuseMissing,
+  resolveSource,
+  type Files,
+  type References,
+  type SourceContext,
+} from '@rukpak/core';
+import { literalFiles, needsOf } from '@rukpak/core/internal';
 import { Failure, messageOf, type Result } from '@rukpak/kube';
 import { PATIENCE_MS, QUIET_MS, condition } from '@rukpak/lifecycle';
 
@@ -67,23 +79,32 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
     const share: SourceContext['share'] = (question, maxAgeMs = 0) =>
       runtime.lookups.share(question, performance.now() - maxAgeMs);
     const { limits, network } = options;
-    const context = { bundle, references, store, limits, network, reads, signal, share };
+    const context = { bundle, references, store, limits, network, reads, format, signal, share };
     const resolved = await resolveSource(source, context);
     return { resolved, ...(await fetchPin(resolved, context)) };
   }).catch(prefixed('source bundle content: '));
   if (fetched.state === 'pending') return fetched;
 
-  const pin = { source: fetched.resolved, digest: digestFiles(fetched.files) };
-  const expected = bundle.status?.pin?.digest ?? pin.digest;
-  if (pin.digest !== expected) {
-    throw new InvalidInput(
-      `source bundle content: the source now gives ${pin.digest}, but this Bundle was unpacked as ${expected} and its ` +
-        'stored copy is lost: restore the original, or delete the Bundle to accept the new content',
-    );
+  const { files, digest } = asPinned(fetched.files, bundle.status?.pin?.digest);
+  const pin = { source: fetched.resolved, digest };
+  if (!format.checksMissing) {
+    const needs = format.needs?.(files) ?? needsOf(reads);
+    refuseMissing(missingUnder(files).filter(({ path }) => needs(path, true) && !isStray(path)));
   }
-  const unpacked = await withFormatContext(runtime, (context) => format.unpack(fetched.files, context));
+  const unpacked = await withFormatContext(runtime, (context) => format.unpack(files, context));
   await content.save(bundle, unpacked, pin).catch(prefixed('persist bundle content: '));
   return { state: 'unpacked', pin };
+}
+
+/** A Bundle whose stored content is lost gets the same files again, also if the first release unpacked it. */
+function asPinned(files: Files, expected: string | undefined): { files: Files; digest: string } {
+  const digest = digestFiles(files);
+  if (expected === undefined || digest === expected) return { files, digest };
+  if (digestFiles(literalFiles(files)) === expected) return { files: literalFiles(files), digest: expected };
+  throw new InvalidInput(
+    `source bundle content: the source now gives ${digest}, but this Bundle was unpacked as ${expected} and its ` +
+      'stored copy is lost: restore the original, or delete the Bundle to accept the new content',
+  );
 }
 
 function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome): Promise<Bundle> {

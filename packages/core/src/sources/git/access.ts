@@ -5,7 +5,7 @@ import { proxyFor, systemAuthorities } from '@rukpak/kube/internal';
 
 import { InvalidInput } from '../../failure.js';
 import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credentials.js';
-import type { SourceContext } from '../source.js';
+import type { FetchContext } from '../source.js';
 import type { GitSource, Remote } from './remote.js';
 import { sshCommand } from './ssh-user.js';
 
@@ -22,17 +22,26 @@ export interface Access {
   hints: [RegExp, string][];
 }
 
-/** Files that git or ssh can only take from disk are written to `home`. */
+/** Files that git or ssh can only take from disk are written to `home`. `loginRemedy` replaces the usual one. */
 export function prepareAccess(
   remote: Remote,
   auth: GitSource['auth'],
   home: string,
-  context: SourceContext,
+  context: FetchContext,
+  loginRemedy?: string,
 ): Promise<Access> {
-  return remote.transport === 'http' ? httpAccess(remote.url, auth, home, context) : sshAccess(auth, home, context);
+  return remote.transport === 'http'
+    ? httpAccess(remote.url, auth, home, context, loginRemedy)
+    : sshAccess(auth, home, context);
 }
 
-async function httpAccess(url: URL, auth: GitSource['auth'], home: string, context: SourceContext): Promise<Access> {
+async function httpAccess(
+  url: URL,
+  auth: GitSource['auth'],
+  home: string,
+  context: FetchContext,
+  loginRemedy?: string,
+): Promise<Access> {
   const { references, network, limits } = context;
   const secret = auth?.secret?.name;
   const login = await loginFor(url, secret, references);
@@ -58,13 +67,13 @@ async function httpAccess(url: URL, auth: GitSource['auth'], home: string, conte
     config,
     secrets: login?.password ? [login.password] : [],
     hints: [
-      [/Authentication failed|could not read Username|error: 40[13]/, loginHint(secret, references)],
+      [/Authentication failed|could not read Username|error: 40[13]/, loginRemedy ?? loginHint(secret, references)],
       [/certificate/, AUTH_TRUST_HINT],
     ],
   };
 }
 
-async function sshAccess(auth: GitSource['auth'], home: string, context: SourceContext): Promise<Access> {
+async function sshAccess(auth: GitSource['auth'], home: string, context: FetchContext): Promise<Access> {
   const { references, signal } = context;
   const name = auth?.secret?.name;
   if (!name) {

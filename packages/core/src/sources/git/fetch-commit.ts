@@ -2,20 +2,29 @@ import { readdir, rm, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import { enforceLimit } from '../../limits.js';
-import type { SourceContext } from '../source.js';
+import type { FetchContext } from '../source.js';
 import { GitFailure, repositoryIn, type Repository } from './git-process.js';
 import { notFound } from './refs.js';
-import { parseRef, type Ref } from './remote.js';
+import { parseRef, type GitSource, type Ref } from './remote.js';
 
 const SIZE_CHECK_MS = 200;
 const SERVER_CANNOT = /shallow|not our ref|unadvertised object|couldn't find remote ref/;
 const EVERYTHING = ['+refs/heads/*:refs/heads/*', '+refs/tags/*:refs/tags/*'];
 
-/** Downloads a commit, with as little history as the server allows, and returns its id. */
-export function fetchCommit(repository: Repository, commit: Ref, context: SourceContext): Promise<string> {
+/**
+ * Downloads a commit, with as little history as the server allows, and returns its id.
+ * For a submodule, `submodule.scratch` is the directory whose whole size counts against the limit.
+ */
+export function fetchCommit(
+  repository: Repository,
+  commit: Ref,
+  context: FetchContext,
+  submodule?: { scratch: string },
+): Promise<string> {
   const { git, home, address } = repository;
-  return withinDownloadLimit(home, context, async (signal) => {
-    for (const { options, refspecs } of attemptsAt(commit, context)) {
+  const inSpec = submodule ? undefined : context.bundle.spec.source.git?.ref;
+  return withinDownloadLimit(submodule?.scratch ?? repositoryIn(home), context, async (signal) => {
+    for (const { options, refspecs } of attemptsAt(commit, inSpec)) {
       await git(['init', '--quiet', '--bare', '--template='], { signal });
       try {
         const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...options];
@@ -37,8 +46,7 @@ export function fetchCommit(repository: Repository, commit: Ref, context: Source
 }
 
 /** Some servers cannot cut history, and some hand out only what a branch or tag points at. */
-function attemptsAt(commit: Ref, { bundle }: SourceContext): { options: string[]; refspecs: string[] }[] {
-  const inSpec = bundle.spec.source.git?.ref;
+function attemptsAt(commit: Ref, inSpec?: GitSource['ref']): { options: string[]; refspecs: string[] }[] {
   const named = inSpec && !inSpec.commit && !inSpec.semver ? [[`+${parseRef(inSpec).refspecSource}:refs/fetched`]] : [];
   const shallow = [[`+${commit.refspecSource}:refs/fetched`], ...named];
   return [
@@ -49,12 +57,12 @@ function attemptsAt(commit: Ref, { bundle }: SourceContext): { options: string[]
 
 /** git has no limit of its own on what it fetches, so what it writes is watched. */
 async function withinDownloadLimit<T>(
-  home: string,
-  { limits, signal }: SourceContext,
+  directory: string,
+  { limits, signal }: FetchContext,
   download: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const tooLarge = new AbortController();
-  const check = async (): Promise<void> => enforceLimit(limits, 'downloadBytes', await sizeOf(repositoryIn(home)));
+  const check = async (): Promise<void> => enforceLimit(limits, 'downloadBytes', await sizeOf(directory));
   const timer = setInterval(() => void check().catch((error: unknown) => tooLarge.abort(error)), SIZE_CHECK_MS);
   try {
     const result = await download(AbortSignal.any([signal, tooLarge.signal]));

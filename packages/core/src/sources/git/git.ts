@@ -7,13 +7,15 @@ import { isVersionTag } from '@rukpak/api/internal';
 import { bundlePath } from '../../archive/bundle-path.js';
 import { chooseVersion, requireRange } from '../../versions/choose.js';
 import { requireSecret, withoutLogin, withSpecLogin } from '../credentials.js';
+import { gather } from '../gather.js';
 import { ask, type Offer, type Source, type SourceContext } from '../source.js';
 import { prepareAccess } from './access.js';
+import { Checkout } from './checkout.js';
+import { findDirectory } from './directory.js';
 import { fetchCommit } from './fetch-commit.js';
 import { GitFailure, isolatedGit, type Repository } from './git-process.js';
 import { commitOf, listRefs, tagsIn, type Refs } from './refs.js';
-import { parseRemote, parseRef, type GitSource } from './remote.js';
-import { readTree } from './tree.js';
+import { parseRemote, parseRef, type GitSource, type Remote } from './remote.js';
 
 export const gitSource: Source<GitSource> = {
   async list(source, context) {
@@ -31,11 +33,16 @@ export const gitSource: Source<GitSource> = {
   },
 
   async fetch(pin, context) {
-    const commit = parseRef(pin.ref);
+    const ref = parseRef(pin.ref);
     const directory = bundlePath(pin.directory ?? '');
-    const files = await withRepository(pin, context, async (repository) =>
-      readTree(repository.git, await fetchCommit(repository, commit, context), directory, context),
-    );
+    const files = await withRepository(pin, context, async (repository, remote) => {
+      const commit = await fetchCommit(repository, ref, context);
+      const origin = { remote, auth: pin.auth };
+      const { root } = new Checkout({ repository, origin, commit }, pin.submodules ?? false, context);
+      // Charts often link to a licence higher up, so the boundary is the repository's root and not the directory.
+      const tree = { root, kind: 'repository' } as const;
+      return gather(tree, await findDirectory(tree, directory, commit), context);
+    });
     return { state: 'fetched', files };
   },
 };
@@ -82,13 +89,13 @@ async function sharedRefs(source: GitSource, context: SourceContext): Promise<Re
 async function withRepository<T>(
   source: GitSource,
   context: SourceContext,
-  use: (repository: Repository) => Promise<T>,
+  use: (repository: Repository, remote: Remote) => Promise<T>,
 ): Promise<T> {
   const remote = parseRemote(withSpecLogin(source.repository, context.bundle.spec.source.git?.repository));
   const home = await mkdtemp(join(tmpdir(), 'rukpak-git-'));
   try {
     const git = isolatedGit(home, await prepareAccess(remote, source.auth, home, context), context.signal);
-    return await use({ git, home, address: remote.address });
+    return await use({ git, home, address: remote.address }, remote);
   } catch (error) {
     throw error instanceof GitFailure ? error.reworded((text) => `bundle unpack git clone error: ${text}`) : error;
   } finally {

@@ -2,14 +2,14 @@ import type { BundleSource } from '@rukpak/api';
 
 import type { Files } from '../../files.js';
 import type { Wish } from '../../versions/choose.js';
-import type { Offer, SourceContext } from '../source.js';
+import type { Offer, FetchContext } from '../source.js';
 
 export type HelmRepositorySource = NonNullable<BundleSource['helmRepository']>;
 
 /** One of the two ways in which charts are published. */
 export interface ChartRepository {
-  lookUp(source: HelmRepositorySource, context: SourceContext): Promise<Offer>;
-  files(pin: HelmRepositorySource, context: SourceContext): Promise<Files>;
+  lookUp(source: HelmRepositorySource, context: FetchContext): Promise<Offer>;
+  files(pin: HelmRepositorySource, context: FetchContext): Promise<Files>;
 }
 
 export function wishOf({ version }: HelmRepositorySource): Omit<Wish, 'among'> {

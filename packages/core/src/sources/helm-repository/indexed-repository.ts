@@ -4,7 +4,7 @@ import { quoted } from '../../archive/bundle-path.js';
 import { InvalidInput } from '../../failure.js';
 import { chooseVersion, requireRange } from '../../versions/choose.js';
 import { displayUrl, withSpecLogin } from '../credentials.js';
-import { ask, type SourceContext } from '../source.js';
+import { ask, type FetchContext } from '../source.js';
 import { isWebUrl } from '../web-client.js';
 import { WebFile, parseWebUrl } from '../web-file.js';
 import { wishOf, type ChartRepository, type HelmRepositorySource } from './chart-repository.js';
@@ -13,6 +13,16 @@ import { readIndex } from './read-index.js';
 
 // A pin needs only its address from the index, and is usually fetched right after it was looked up.
 const ADDRESS_MAX_AGE_MS = 60_000;
+
+/** An index gives an address for a chart that is not on a web server. */
+export class ChartInRegistry extends InvalidInput {
+  constructor(
+    message: string,
+    readonly address = '',
+  ) {
+    super(message);
+  }
+}
 
 export const indexedRepository: ChartRepository = {
   async lookUp(source, context) {
@@ -37,7 +47,10 @@ export const indexedRepository: ChartRepository = {
     if (!entry) throw new Failure('Transient', `${subject} is not in ${displayUrl(index.url)}`);
 
     const url = chartUrl(index.url, entry.url);
-    if (!url) throw new InvalidInput(`${displayUrl(index.url)} gives no http or https URL for ${subject}: ${OCI_HINT}`);
+    if (!url) {
+      const message = `${displayUrl(index.url)} gives no http or https URL for ${subject}: ${OCI_HINT}`;
+      throw new ChartInRegistry(message, entry.url);
+    }
     const file =
       url.origin === index.url.origin || pin.passCredentials
         ? index.sibling(url)
@@ -65,7 +78,7 @@ export function chartUrl(index: URL, given: string | undefined): URL | undefined
   return url;
 }
 
-function indexOf({ url, auth }: HelmRepositorySource, context: SourceContext): Promise<WebFile> {
+function indexOf({ url, auth }: HelmRepositorySource, context: FetchContext): Promise<WebFile> {
   const index = parseWebUrl(withSpecLogin(url, context.bundle.spec.source.helmRepository?.url), 'helmRepository.url');
   index.pathname = `${index.pathname.replace(/(\/index\.yaml|\/+)$/, '')}/index.yaml`;
   return WebFile.at(index, auth, context);
@@ -74,7 +87,7 @@ function indexOf({ url, auth }: HelmRepositorySource, context: SourceContext): P
 async function versionsIn(
   index: WebFile,
   { chart }: HelmRepositorySource,
-  context: SourceContext,
+  context: FetchContext,
   maxAgeMs?: number,
 ): Promise<Iterable<ChartVersion>> {
   const question = index.question('index', { 'accept-encoding': 'gzip' }, ({ body }, charts) =>

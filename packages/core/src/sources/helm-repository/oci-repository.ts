@@ -4,7 +4,7 @@ import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credenti
 import { loadPullSecret, type PullSecret } from '../image/pull-secret.js';
 import { nameOf, parseReference } from '../image/reference.js';
 import { Registry } from '../image/registry.js';
-import type { SourceContext } from '../source.js';
+import type { FetchContext } from '../source.js';
 import { wishOf, type ChartRepository, type HelmRepositorySource } from './chart-repository.js';
 
 const tagOf = (version = ''): string => version.replaceAll('+', '_');
@@ -24,7 +24,7 @@ export const ociRepository: ChartRepository = {
     (await registryOf(pin, context)).files(pin.digest?.toLowerCase() || tagOf(pin.version)),
 };
 
-async function registryOf({ url, chart, auth }: HelmRepositorySource, context: SourceContext): Promise<Registry> {
+async function registryOf({ url, chart, auth }: HelmRepositorySource, context: FetchContext): Promise<Registry> {
   const name = `${url.slice('oci://'.length).replace(/\/+$/, '')}/${chart}`;
   const repository = parseReference(name, 'helmRepository.url with its chart');
   const access = {
@@ -42,7 +42,7 @@ async function registryOf({ url, chart, auth }: HelmRepositorySource, context: S
 async function loadSecret(
   name: string | undefined,
   registry: string,
-  context: SourceContext,
+  context: FetchContext,
 ): Promise<PullSecret | undefined> {
   const { references } = context;
   const data = name ? await requireSecret(references, name) : undefined;

@@ -1,6 +1,7 @@
 import type { BundleSource } from '@rukpak/api';
 
 import { withoutLogin, withSpecLogin } from '../credentials.js';
+import { gatherFiles } from '../gather.js';
 import { ask, type Source, type SourceContext } from '../source.js';
 import { WebFile, parseWebUrl } from '../web-file.js';
 
@@ -16,7 +17,8 @@ export const httpSource: Source<HttpSource> = {
 
   async fetch(source, context) {
     const expected = source.digest ? { digest: source.digest, source: 'http.digest' } : undefined;
-    return { state: 'fetched', files: await (await fileOf(source, context)).archive(expected) };
+    const files = await (await fileOf(source, context)).archive(expected);
+    return { state: 'fetched', files: await gatherFiles(files, context) };
   },
 };
 

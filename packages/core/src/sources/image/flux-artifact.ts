@@ -2,7 +2,8 @@ import { readArchive } from '../../archive/archive.js';
 import { collect } from '../../archive/byte-stream.js';
 import type { Files } from '../../files.js';
 import { enforceLimit } from '../../limits.js';
-import type { SourceContext } from '../source.js';
+import { missingUnder, withMissing } from '../../missing.js';
+import type { FetchContext } from '../source.js';
 import { readBlob } from './blob.js';
 import type { Descriptor } from './manifest.js';
 import type { RegistrySession } from './registry-session.js';
@@ -19,7 +20,7 @@ export function isFluxContent({ mediaType }: Descriptor): boolean {
 export async function readFluxContent(
   session: RegistrySession,
   layer: Descriptor,
-  context: SourceContext,
+  context: FetchContext,
 ): Promise<Files> {
   const { limits, reads } = context;
   const isArchive = layer.mediaType.endsWith('tar+gzip');
@@ -31,6 +32,10 @@ export async function readFluxContent(
   const paths = [...files.keys()];
   if (paths.some((path) => OTHER_LAYOUT.test(path)) || reads('content.yaml')) return files;
   // Flux applies every YAML file, at any depth. The format looks in `manifests/` only.
-  const manifests = [...files].filter(([path]) => MANIFEST_FILE.test(path) && !/(^|\/)\./.test(path));
-  return new Map(manifests.map(([path, content]) => [`manifests/${encodeURIComponent(path)}`, content]));
+  const isManifest = (path: string): boolean => MANIFEST_FILE.test(path) && !/(^|\/)\./.test(path);
+  const moved = (path: string): string => `manifests/${encodeURIComponent(path)}`;
+  return withMissing(
+    new Map([...files].flatMap(([path, content]) => (isManifest(path) ? [[moved(path), content]] : []))),
+    missingUnder(files).flatMap(({ path, why }) => (isManifest(path) ? { path: moved(path), why } : [])),
+  );
 }

@@ -3,6 +3,7 @@ import { X509Certificate } from 'node:crypto';
 import type { BundleSource } from '@rukpak/api';
 
 import { InvalidInput } from '../../failure.js';
+import { gatherFiles } from '../gather.js';
 import type { Offer, Source, SourceContext } from '../source.js';
 import { loadPullSecret } from './pull-secret.js';
 import { DIGEST, nameOf, parseReference } from './reference.js';
@@ -24,7 +25,8 @@ export const imageSource: Source<ImageSource> = {
 
   async fetch(pin, context) {
     const { version } = parseReference(pin.ref);
-    return { state: 'fetched', files: await (await registryOf(pin, context)).files(version) };
+    const files = await (await registryOf(pin, context)).files(version);
+    return { state: 'fetched', files: await gatherFiles(files, context) };
   },
 };
 

@@ -5,7 +5,7 @@ import { isZstd, unzstd } from '../../archive/zstd.js';
 import { InvalidInput } from '../../failure.js';
 import type { Files } from '../../files.js';
 import { LIMIT_FLAGS, describeLimit, enforceLimit } from '../../limits.js';
-import type { SourceContext } from '../source.js';
+import type { FetchContext } from '../source.js';
 import { readBlob } from './blob.js';
 import { isFluxContent, readFluxContent } from './flux-artifact.js';
 import type { Descriptor } from './manifest.js';
@@ -20,7 +20,7 @@ const FOREIGN_LAYER_TYPE = /foreign|nondistributable/;
 // Discarded files cost no memory, but they do cost time. Real layers expand about threefold.
 const MAX_EXPANSION = 8;
 
-export async function readLayers(session: RegistrySession, all: Descriptor[], context: SourceContext): Promise<Files> {
+export async function readLayers(session: RegistrySession, all: Descriptor[], context: FetchContext): Promise<Files> {
   const { limits, reads, signal } = context;
   const flux = all.find(isFluxContent);
   if (flux) return readFluxContent(session, flux, context);
@@ -49,7 +49,7 @@ export async function readLayers(session: RegistrySession, all: Descriptor[], co
     };
     await readBlob(session, layer, (bytes) => scanTar(metered(decompress(bytes), checkExpansion), root.nextLayer()));
   }
-  return root.files;
+  return root.withLinksFollowed();
 }
 
 /** By content, as container runtimes do: tools mislabel layers. */

@@ -1,7 +1,7 @@
 import { isRecord } from '@rukpak/kube';
 
 import { requireSecret, type Login } from '../credentials.js';
-import type { SourceContext } from '../source.js';
+import type { FetchContext } from '../source.js';
 import { parseQuietly } from './quiet-json.js';
 import { normalizeRegistry, type Repository } from './reference.js';
 
@@ -24,7 +24,7 @@ export interface PullSecret {
 /** The Bundle's own Secret, else the provisioner's default if that exists. */
 export async function loadPullSecret(
   named: string | undefined,
-  { references, network }: SourceContext,
+  { references, network }: FetchContext,
 ): Promise<PullSecret | undefined> {
   const secret = named || network.defaultPullSecret;
   if (!secret) return undefined;

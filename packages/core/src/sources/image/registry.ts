@@ -3,7 +3,7 @@ import { Failure, combineFailures, messageOf } from '@rukpak/kube';
 
 import type { Files } from '../../files.js';
 import { chooseVersion, requireRange, type Wish } from '../../versions/choose.js';
-import { ask, type Offer, type SourceContext } from '../source.js';
+import { ask, type Offer, type FetchContext } from '../source.js';
 import { Throttled } from '../throttle.js';
 import { withWebClient } from '../web-client.js';
 import { readLayers } from './layers.js';
@@ -28,9 +28,9 @@ export interface RegistryAccess {
 /** One repository of a registry, and its mirrors. */
 export class Registry {
   readonly #access: RegistryAccess;
-  readonly #context: SourceContext;
+  readonly #context: FetchContext;
 
-  constructor(access: RegistryAccess, context: SourceContext) {
+  constructor(access: RegistryAccess, context: FetchContext) {
     this.#access = access;
     this.#context = context;
   }

@@ -6,17 +6,21 @@ import { expect, test } from 'vitest';
 import { scanTar } from '../../archive/tar.js';
 import { asText, tarOf, type TestEntry } from '../../fixtures/tar-builder.js';
 import { DEFAULT_LIMITS } from '../../limits.js';
+import { missingUnder } from '../../missing.js';
 import { RootFilesystem } from './root-filesystem.js';
 
 /** A file given by its name alone holds the number of its layer. */
-async function stack(...layers: (string | TestEntry)[][]) {
+async function stacked(...layers: (string | TestEntry)[][]) {
   const root = new RootFilesystem(DEFAULT_LIMITS, (path) => !path.startsWith('usr/'));
   for (const [index, layer] of layers.entries()) {
     const entries = layer.map((entry) => (typeof entry === 'string' ? { name: entry, content: String(index) } : entry));
     await scanTar(Readable.from([await tarOf(...entries)]), root.nextLayer());
   }
-  return asText(root.files);
+  return root.withLinksFollowed();
 }
+
+const stack = async (...layers: Parameters<typeof stacked>) => asText(await stacked(...layers));
+const link = (name: string, linkname: string): TestEntry => ({ name, type: 'symlink', linkname });
 
 test.each<[string, (string | TestEntry)[][], Record<string, string>]>([
   ['an upper file replaces a lower', [['m/a'], ['./m/a']], { 'm/a': '1' }],
@@ -43,6 +47,8 @@ test.each<[string, (string | TestEntry)[][], Record<string, string>]>([
     [['bin/sh', 'etc/a', 'usr/a', 'etcd', '/m/a']],
     { etcd: '0', 'm/a': '0' },
   ],
+  ['a link gives the topmost file', [['d/a', link('m', '/d')], ['d/a']], { 'd/a': '1', 'm/a': '1' }],
+  ['a whiteout hides a link', [['a', link('m/l', '../a')], ['.wh.m']], { a: '0' }],
   ['a hard link is a copy', [['m/a', { name: 'm/b', type: 'link', linkname: '/m/a' }]], { 'm/a': '0', 'm/b': '0' }],
 ])('%s', async (_, layers, files) => {
   expect(await stack(...layers)).toEqual(files);
@@ -75,9 +81,16 @@ test('owners, modes and extended attributes do not matter', async () => {
 
 test.each<[TestEntry, string]>([
   [{ name: '/../a' }, 'leaves the bundle root'],
-  [{ name: 'm/a', type: 'symlink', linkname: '../../a' }, 'outside the bundle root'],
   [{ name: 'm/a', type: 'link', linkname: '../a' }, 'outside the bundle root'],
   [{ name: 'm/a', type: 'link', linkname: 'usr/a' }, 'not part of the bundle'],
 ])('%j is refused', async (entry, message) => {
   await expect(stack(['usr/a', entry])).rejects.toThrow(message);
+});
+
+test.each([
+  ['../../a', 'outside the bundle root'],
+  ['/usr/a', 'not in the part of the image that the format reads'],
+])('a link to %s is recorded as missing, unless it is part of the base image', async (target, why) => {
+  const files = await stacked(['usr/a', link('m/a', target), link('lib/a', target)]);
+  expect(missingUnder(files)).toEqual([{ path: 'm/a', why: expect.stringContaining(why) }]);
 });

@@ -2,6 +2,7 @@ import type { Bundle, BundleSource } from '@rukpak/api';
 
 import { readArchive } from '../../archive/archive.js';
 import { DamagedBlob, blobSecretName, type BlobId, type ChunkStore } from '../../chunk-store.js';
+import { gatherFiles } from '../gather.js';
 import type { Content, Source, SourceContext } from '../source.js';
 
 export type UploadResult = { state: 'stored' | 'unchanged' } | { state: 'refused'; message: string };
@@ -12,13 +13,14 @@ export const uploadSource: Source<NonNullable<BundleSource['upload']>> = {
   fetch: (_pin, context) => fetchUpload(context),
 };
 
-async function fetchUpload({ bundle, references, store, limits }: SourceContext): Promise<Content> {
+async function fetchUpload(context: SourceContext): Promise<Content> {
+  const { bundle, references, store, limits } = context;
   const id = uploadId(bundle);
   // Subscribed before the read, so that an upload in between is not missed.
   await references.wakeOnSecret(blobSecretName(id));
   const tgz = await readUpload(store, bundle);
   if (!tgz) return { state: 'pending', message: 'waiting for bundle to be uploaded' };
-  return { state: 'fetched', files: await readArchive(tgz, limits) };
+  return { state: 'fetched', files: await gatherFiles(await readArchive(tgz, limits), context) };
 }
 
 /** Undefined until one is stored. An upload that an earlier Bundle of this name left behind does not count. */
