@@ -2,7 +2,7 @@ import type { BundleDeploymentSpec } from '@rukpak/api';
 import type { Format, FormatContext, Limits, RenderInput, Rendering } from '@rukpak/core';
 import type { Removable, Target } from '@rukpak/engine';
 import type { KubeObject } from '@rukpak/kube';
-import type { Operation } from '@rukpak/lifecycle';
+import { runningEntry, type Operation } from '@rukpak/lifecycle';
 
 import type { History } from '../history.js';
 import type { Revision } from '../revision.js';
@@ -66,5 +66,6 @@ export function renderInputOf(request: BuildRequest, content: RenderInput['conte
     systemNamespace,
     adopt,
     cluster: cluster?.target.client,
+    runningMemo: async () => (await cluster?.history.revisionOf(runningEntry(cluster.history.ledger)))?.memo,
   };
 }
