@@ -1,27 +1,52 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 
-import { DEFAULT_LIMITS, isStray, readArchive, readDirectory, type Files, type Limits } from '@rukpak/core';
+import { HELM_PROVISIONER, PLAIN_PROVISIONER, REGISTRY_PROVISIONER } from '@rukpak/api';
+import { DEFAULT_LIMITS, isStray, readArchive, type Files, type Gathers, type Limits } from '@rukpak/core';
+import { gatherLocal } from '@rukpak/core/internal';
+import { helmFormat } from '@rukpak/format-helm';
 import { messageOf } from '@rukpak/kube';
 
+import { detectProvisioner } from './detect-format.js';
 import { warn } from './output/messages.js';
 
 /** Well above the defaults: a provisioner may have had its limits raised, and enforces them itself. */
 export const CLIENT_LIMITS: Limits = { ...DEFAULT_LIMITS, contentBytes: 1024 ** 3, files: 200_000 };
 
-/** A directory, a tar.gz, or one file of manifests, which makes a plain bundle. */
-export async function readLocalBundle(location: string): Promise<Files> {
-  const found = await stat(location).catch(() => undefined);
-  if (found?.isFile()) return readBundleFile(location);
-  return readDirectory(location, CLIENT_LIMITS, (path) => {
-    if (!isStray(path)) warn(`${path} is left out: it is not a regular file`);
-  });
-}
+const LAYOUT = /^(manifests|metadata)(\/|$)/;
 
-async function readBundleFile(location: string): Promise<Files> {
+/** Which format the files have is known only once they are read. */
+const DETECTED: Gathers = {
+  needs(files) {
+    const id = detectProvisioner(files);
+    if (id === HELM_PROVISIONER) return helmFormat.needs?.(files);
+    // A link to a directory could bring in much of the repository. `metadata` may be one, and then decides the format.
+    return id === PLAIN_PROVISIONER || id === REGISTRY_PROVISIONER
+      ? (path, isDirectory) => !isDirectory || LAYOUT.test(path)
+      : undefined;
+  },
+  async complete(files, supplier) {
+    const isChart = (detectProvisioner(files) ?? HELM_PROVISIONER) === HELM_PROVISIONER;
+    return isChart && helmFormat.complete ? helmFormat.complete(files, supplier) : files;
+  },
+};
+
+/**
+ * A directory, a tar.gz, or one file of manifests, which makes a plain bundle. Links are followed and a chart's
+ * dependencies are fetched here, since an upload takes nothing of what lies around it.
+ */
+export async function readLocalBundle(location: string): Promise<Files> {
+  const onDropped = (path: string): void => {
+    if (!isStray(path)) warn(`${path} is left out: it is not a regular file`);
+  };
+  const options = { limits: CLIENT_LIMITS, format: DETECTED, onDropped };
+  const found = await stat(location).catch(() => undefined);
+  if (!found?.isFile()) return gatherLocal(location, options);
+
   const content = await readFile(location);
   if (/\.(ya?ml|json)$/i.test(location)) return new Map([[`manifests/${basename(location)}`, content]]);
-  return readArchive(content, CLIENT_LIMITS).catch((error: unknown) => {
+  const files = await readArchive(content, CLIENT_LIMITS).catch((error: unknown) => {
     throw new Error(`cannot read ${location} as a .tgz: ${messageOf(error)}`, { cause: error });
   });
+  return gatherLocal(files, options);
 }

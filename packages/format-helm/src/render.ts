@@ -5,11 +5,14 @@ import { readCrds } from './chart/crds.js';
 import { defaultsOf } from './chart/enabled.js';
 import { confineSchemas } from './chart/schema.js';
 import { allCharts, chartRoot, loadChart, type Chart } from './chart/tree.js';
+import { localDependencyWarnings } from './chart/unpack.js';
+import { valuesFileLayers, withoutSetAside } from './chart/values-files.js';
 import { dryRun } from './dry-run.js';
 import { claimRelease, droppedObjects, lostValuesWarnings } from './release/adoption.js';
 import { releaseContents } from './release/contents.js';
 import { releaseMemo, type ReleaseMemo } from './release/memo.js';
-import type { HelmConfig } from './values.js';
+import { releaseNameOf } from './release/name.js';
+import type { HelmConfig, ValuesLayer } from './values.js';
 import { mergeMappings, parseMapping } from './yaml.js';
 
 type Input = RenderInput<HelmConfig>;
@@ -17,6 +20,7 @@ type Input = RenderInput<HelmConfig>;
 interface Prepared {
   config: HelmConfig;
   chart: Chart;
+  layers: ValuesLayer[];
   crds: Manifest[];
 }
 
@@ -27,17 +31,21 @@ export async function chartPrerequisites(input: Input, { signal }: FormatContext
   const prepared = await prepare(input, signal);
   preparedFor.set(input.content, prepared);
   const crds = definitionsIn(prepared.crds);
-  const { name, cluster, adopt } = input;
+  const { name: deployment, cluster, adopt } = input;
   // A deployment that is going to be refused must not leave CRDs behind.
-  if (cluster && crds.length > 0) await claimRelease({ name, namespace: namespaceOf(input), cluster }, adopt);
+  if (cluster && crds.length > 0) {
+    const { name } = await releaseNameOf(input);
+    await claimRelease({ name, namespace: namespaceOf(input), cluster, deployment }, adopt);
+  }
   return crds;
 }
 
 export async function renderChart(input: Input, context: FormatContext): Promise<Rendering<ReleaseMemo>> {
-  const { name, config, cluster, adopt } = input;
+  const { name: deployment, config, cluster, adopt } = input;
+  const { name, warnings: nameWarnings } = await releaseNameOf(input);
   const namespace = namespaceOf(input);
-  const target = cluster && { name, namespace, cluster };
-  const [{ chart, crds }, past] = await Promise.all([
+  const target = cluster && { name, namespace, cluster, deployment };
+  const [{ chart, layers, crds }, past] = await Promise.all([
     prepare(input, context.signal),
     target && claimRelease(target, adopt),
   ]);
@@ -45,7 +53,7 @@ export async function renderChart(input: Input, context: FormatContext): Promise
 
   const schemas = confineSchemas(chart);
   const files = new Map([...chart.files, ...schemas.files]);
-  const run = { name, namespace, chart: files, layers: config.layers, after: past?.latestVersion, cluster };
+  const run = { name, namespace, chart: files, layers, after: past?.latestVersion, cluster };
   const release = await dryRun({ ...run, crds: definitionsIn(crds) }, context).catch((error: unknown) => {
     // Our parser names the cause and the right line, where Helm's does not. Defaults are too large to parse each time.
     if (messageOf(error).includes('cannot load values.yaml')) allCharts(chart).forEach(defaultsOf);
@@ -63,7 +71,11 @@ export async function renderChart(input: Input, context: FormatContext): Promise
     sharedCrds: crds.map(({ object }) => object),
     origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
     warnings: [
-      ...config.ignored.map((key) => `spec.config.${key} is ignored: helm+v3 reads only values and valuesFrom`),
+      ...config.ignored.map(
+        (key) => `spec.config.${key} is ignored: helm+v3 reads only values, valuesFrom, valuesFiles and releaseName`,
+      ),
+      ...nameWarnings,
+      ...localDependencyWarnings(chart),
       ...schemas.warnings,
       ...warningsOf(manifests),
       ...(target && past?.inherited ? await lostValuesWarnings(target, past.inherited, release.config) : []),
@@ -86,8 +98,10 @@ function namespaceOf({ installNamespace, systemNamespace }: Input): string {
 async function prepare({ content, config }: Input, signal: AbortSignal): Promise<Prepared> {
   const earlier = preparedFor.get(content);
   if (earlier?.config === config) return earlier;
+  const { files } = chartRoot(content);
+  const layers = [...valuesFileLayers(files, config.valuesFiles ?? []), ...config.layers];
   // Parsed here even when no condition needs them: Helm's own syntax errors may quote a secret.
-  const userValues = config.layers.map(({ origin, text }) => parseMapping(origin, text)).reduce(mergeMappings, {});
-  const chart = loadChart(chartRoot(content).files);
-  return { config, chart, crds: await readCrds(chart, userValues, signal) };
+  const userValues = layers.map(({ origin, text }) => parseMapping(origin, text)).reduce(mergeMappings, {});
+  const chart = loadChart(withoutSetAside(files));
+  return { config, chart, layers, crds: await readCrds(chart, userValues, signal) };
 }

@@ -63,3 +63,22 @@ test.each([
   await expect(resolving).rejects.toThrow(says);
   await expect(resolving).rejects.toBeInstanceOf(InvalidInput);
 });
+
+test.each([{}, { valuesFiles: [], releaseName: '' }, { valuesFiles: null, releaseName: null }])(
+  'the config %j resolves as in the first release, so its input digest stays',
+  async (config) => {
+    expect(await resolveValues(config, references)).toStrictEqual({ layers: [], ignored: [] });
+  },
+);
+
+test.each([
+  [{ valuesFiles: ['a/../../b.yaml'] }, "valuesFiles[0]: must be a path within the chart's directory"],
+  [{ valuesFiles: ['a.yaml', '/b.yaml'] }, 'valuesFiles[1]: must be a path within'],
+  [{ valuesFiles: ['$values/prod.yaml'] }, 'commit a symbolic link'],
+  [{ valuesFiles: ['https://values.test/a.yaml'] }, 'must be a path within'],
+  [{ valuesFiles: 'a.yaml' }, 'valuesFiles: must be a list'],
+  [{ releaseName: 'a,name=b' }, 'releaseName: must be at most 53'],
+  [{ releaseName: 'a'.repeat(54) }, 'releaseName: must be at most 53'],
+])('%j is refused', async (config, message) => {
+  await expect(resolveValues(config, references)).rejects.toThrow(message);
+});

@@ -1,3 +1,5 @@
+import { posix } from 'node:path';
+
 import { InvalidInput, type References } from '@rukpak/core';
 import { toYaml } from '@rukpak/kube';
 import * as z from 'zod';
@@ -17,7 +19,24 @@ export interface HelmConfig {
   layers: ValuesLayer[];
   /** Keys of `spec.config` that mean nothing to this format. */
   ignored: string[];
+  // Each is absent unless it is set, so that the input digests of earlier releases stay true.
+  /** Clean paths in the chart. They come before `layers`. */
+  valuesFiles?: string[];
+  releaseName?: string;
 }
+
+const RELEASE_NAME = /^(?=.{1,53}$)[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$/;
+const OUTSIDE_CHART = /^(\/|\.\.(\/|$)|\$|[a-z+]+:\/)/;
+
+const valuesFileSchema = z
+  .string('must be a path in the chart')
+  .min(1, 'must be a path in the chart')
+  .transform((path) => posix.normalize(path))
+  .refine((path) => !OUTSIDE_CHART.test(path), {
+    error:
+      "must be a path within the chart's directory. For a file elsewhere in the repository, commit a symbolic link to it " +
+      'in that directory and name the link; or put its text in spec.config.values, or in a ConfigMap under valuesFrom',
+  });
 
 const referenceSchema = z.strictObject({
   kind: z.enum(['Secret', 'ConfigMap'], 'must be Secret or ConfigMap'),
@@ -33,6 +52,13 @@ const configSchema = z
   .object({
     values: z.union([z.string(), z.record(z.string(), z.unknown())], 'must be YAML text or an object').nullish(),
     valuesFrom: z.array(referenceSchema, 'must be a list of {kind, name, key, optional}').nullish(),
+    valuesFiles: z.array(valuesFileSchema, 'must be a list of paths in the chart').nullish(),
+    releaseName: z
+      .string('must be text')
+      .refine((name) => name === '' || RELEASE_NAME.test(name), {
+        error: 'must be at most 53 lower-case letters, digits, "-" and ".", and begin and end with a letter or digit',
+      })
+      .nullish(),
   })
   .catchall(z.string("is not a setting of helm+v3: a chart's values go under spec.config.values"));
 
@@ -47,13 +73,18 @@ export async function resolveValues(
     );
     throw new InvalidInput(problems.join('; '));
   }
-  const { values, valuesFrom, ...ignored } = parsed.data;
+  const { values, valuesFrom, valuesFiles, releaseName, ...ignored } = parsed.data;
   const layers = await Promise.all((valuesFrom ?? []).map((reference) => readLayer(reference, references)));
   if (values) {
     const text = typeof values === 'string' ? values : toYaml(values);
     layers.push({ origin: 'spec.config.values', text, fromSecret: false });
   }
-  return { layers: layers.filter((layer) => layer !== undefined), ignored: Object.keys(ignored).sort() };
+  return {
+    layers: layers.filter((layer) => layer !== undefined),
+    ignored: Object.keys(ignored).sort(),
+    ...(valuesFiles?.length ? { valuesFiles } : {}),
+    ...(releaseName ? { releaseName } : {}),
+  };
 }
 
 async function readLayer(

@@ -7,10 +7,13 @@ import { parseMapping } from '../yaml.js';
 const text = (error: string): z.ZodType<string> => z.union([z.string(), z.number()], error).transform(String);
 const LOOSE_VERSION = /^v?\d+(\.\d+){0,2}(-[-.0-9A-Za-z]+)?(\+[-.0-9A-Za-z]+)?$/;
 
-const dependencySchema = z.object(
+export const dependencySchema = z.object(
   {
     name: text('is required'),
     version: text('must be a version range').nullish(),
+    repository: text('must be a URL').nullish(),
+    enabled: z.unknown().optional(),
+    'import-values': z.unknown().optional(),
     alias: z
       .string()
       .regex(/^[-\w]*$/, 'may hold only letters, digits, "-" and "_"')
@@ -41,21 +44,23 @@ export interface ChartMetadata {
 
 /** `files` are relative to the chart. `prefix` is where that is in the top chart, such as `charts/redis/`. */
 export function readMetadata(files: Files, prefix: string): ChartMetadata {
-  const read = <T>(file: string, schema: z.ZodType<T>): T | undefined => {
-    const content = files.get(file);
-    if (!content) return undefined;
-    const parsed = schema.safeParse(parseMapping(prefix + file, content));
-    if (parsed.success) return parsed.data;
-    const problems = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)} ${message}`);
-    throw new InvalidInput(`${prefix}${file}: ${problems.join('; ')}`);
-  };
-
-  const metadata = read('Chart.yaml', metadataSchema);
+  const metadata = readSettings(files, prefix, 'Chart.yaml', metadataSchema);
   if (!metadata) {
     throw new InvalidInput(
       `Chart.yaml file is missing from ${prefix}: everything in charts/ must be a chart, unless its name starts with "_" or "."`,
     );
   }
-  const dependencies = read('requirements.yaml', requirementsSchema)?.dependencies ?? metadata.dependencies ?? [];
+  const dependencies =
+    readSettings(files, prefix, 'requirements.yaml', requirementsSchema)?.dependencies ?? metadata.dependencies ?? [];
   return { name: metadata.name, version: metadata.version, library: metadata.type === 'library', dependencies };
+}
+
+/** Undefined if the chart has no such file. */
+export function readSettings<T>(files: Files, prefix: string, file: string, schema: z.ZodType<T>): T | undefined {
+  const content = files.get(file);
+  if (!content) return undefined;
+  const parsed = schema.safeParse(parseMapping(prefix + file, content));
+  if (parsed.success) return parsed.data;
+  const problems = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)} ${message}`);
+  throw new InvalidInput(`${prefix}${file}: ${problems.join('; ')}`);
 }

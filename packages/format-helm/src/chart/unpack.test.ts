@@ -116,7 +116,8 @@ test('.helmignore reaches the subcharts of a directory, but not those of a packa
     'shop/charts/db/Chart.yaml': metadata('db'),
     'shop/charts/db/help.md': '',
   });
-  const kept = ['shop/.helmignore', 'shop/Chart.yaml', 'shop/charts/db/Chart.yaml'];
+  const values = 'shop/charts/_values/ci/values.yaml';
+  const kept = ['shop/.helmignore', 'shop/Chart.yaml', values, 'shop/charts/db/Chart.yaml'];
   expect(await unpack(chart(metadata('shop', 'description: by hand')))).toEqual(kept);
   expect(await unpack(chart(metadata('shop')))).toEqual([...kept, 'shop/charts/db/help.md']);
 });

@@ -1,10 +1,13 @@
-import { InvalidInput, enforceLimit, filesUnder, isStray, readArchive, type Files, type Limits } from '@rukpak/core';
+import { InvalidInput, enforceLimit, filesUnder, missingUnder, readArchive, refuseMissing } from '@rukpak/core';
+import { withMissing, type Files, type Limits } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
 
+import { LOCAL } from '../dependencies/beside.js';
 import { toUtf8 } from '../text.js';
-import { applyHelmignore, looksPackaged } from './helmignore.js';
 import { confineSchemas } from './schema.js';
+import { sourceChart, withoutStrays } from './source-chart.js';
 import { allCharts, chartRoot, checkDepth, loadChart, subchartEntries, type Chart } from './tree.js';
+import { setAsideValues } from './values-files.js';
 
 /** What Helm itself reads as text, in a chart or a subchart. The rest is data, which `.Files` must give unchanged. */
 const READ_BY_HELM = /^(charts\/[^/]+\/)*((Chart|values|requirements)\.yaml$|values\.schema\.json$|templates\/)/;
@@ -14,9 +17,16 @@ const READ_BY_HELM = /^(charts\/[^/]+\/)*((Chart|values|requirements)\.yaml$|val
  * never opens a file that has not been checked and counted against the limits.
  */
 export async function unpackChart(fetched: Files, limits: Limits): Promise<Files> {
-  const root = chartRoot(withoutStrays(fetched));
-  if (!root.files.has('Chart.yaml')) throw new InvalidInput(`Chart.yaml file is missing: ${whereToLook(fetched)}`);
-  const wanted = applyHelmignore(root.files, { packaged: looksPackaged(root) });
+  const root = sourceChart(fetched);
+  if (!root.files.has('Chart.yaml')) {
+    // The chart itself, or its directory, may be what the source could not give.
+    refuseMissing(
+      missingUnder(fetched).filter(({ path }) => /^([^/]+\/)?Chart\.yaml$/.test(path) || fetched.size === 0),
+    );
+    throw new InvalidInput(`Chart.yaml file is missing: ${whereToLook(fetched)}`);
+  }
+  refuseMissing(root.lacking);
+  const wanted = root.loaded;
   if (!wanted.has('Chart.yaml')) throw new InvalidInput('Chart.yaml file is missing: .helmignore excludes it');
 
   const files = new Map<string, Buffer>();
@@ -35,18 +45,15 @@ export async function unpackChart(fetched: Files, limits: Limits): Promise<Files
   if (chart.library) {
     throw new InvalidInput(`${chart.name} is a library chart, which has nothing to install: name a chart that uses it`);
   }
-  allCharts(chart).forEach(checkDependencies);
+  const excused = localCharts(chart);
+  for (const each of allCharts(chart)) if (!excused.includes(each)) checkDependencies(each);
   confineSchemas(chart);
-  return new Map([...files].map(([path, content]) => [`${root.directory ?? 'chart'}/${path}`, content]));
-}
-
-/**
- * An editor's or an archiver's leftovers would hide a chart if beside its directory, and be installed if among its
- * templates. Elsewhere they stay, as a chart's data files can have any name.
- */
-function withoutStrays(files: Files): Files {
-  const harmful = /^[^/]+$|^(\.|__MACOSX\/)|(^|\/)(\._[^/]*$|templates\/|crds\/)/;
-  return new Map([...files].filter(([path]) => !(isStray(path) && harmful.test(path))));
+  const aside = setAsideValues(root.files, wanted);
+  const stored = (path: string): string => `${root.directory ?? 'chart'}/${path}`;
+  return withMissing(
+    new Map([...files, ...aside].map(([path, content]) => [stored(path), content])),
+    missingUnder(aside).map(({ path, why }) => ({ path: stored(path), why })),
+  );
 }
 
 function whereToLook(files: Files): string {
@@ -85,17 +92,35 @@ async function* expandedFiles(files: Files, prefix: string, limits: Limits): Asy
     const archived = await readArchive(file, limits).catch((cause: unknown) => {
       throw new InvalidInput(`${prefix}${path}: ${messageOf(cause)}`, { cause });
     });
+    refuseMissing(missingUnder(archived).map((each) => ({ ...each, why: `${prefix}${path}: ${each.why}` })));
     yield* expandedFiles(chartRoot(withoutStrays(archived)).files, `${prefix}charts/${directory}/`, limits);
   }
 }
 
 /** Helm checks the top chart only, and silently installs less when a subchart's own dependency is absent. */
-function checkDependencies({ name, prefix, dependencies, subcharts }: Chart): void {
+function checkDependencies(chart: Chart): void {
+  const problem = absentDependencies(chart);
+  if (problem) throw new InvalidInput(problem);
+}
+
+/** `helm dependency build` takes a `file://` chart as it is, and teams run what that gives. So these only warn. */
+export function localDependencyWarnings(top: Chart): string[] {
+  return localCharts(top).flatMap((chart) => absentDependencies(chart) ?? []);
+}
+
+function localCharts({ dependencies, subcharts }: Chart): Chart[] {
+  return subcharts.filter(({ name }) =>
+    dependencies.some((dependency) => dependency.name === name && dependency.repository?.startsWith(LOCAL)),
+  );
+}
+
+function absentDependencies({ name, prefix, dependencies, subcharts }: Chart): string | undefined {
   const vendored = new Set(subcharts.map((subchart) => subchart.name));
   const missing = new Set(dependencies.map((dependency) => dependency.name).filter((needed) => !vendored.has(needed)));
-  if (missing.size === 0) return;
-  throw new InvalidInput(
+  if (missing.size === 0) return undefined;
+  return (
     `chart ${name} depends on ${[...missing].join(', ')}, missing from ${prefix}charts/: ` +
-      `run "helm dependency build" in ${prefix || "the chart's directory"} and include the result in the bundle`,
+    `run "helm dependency build" in ${prefix || "the chart's directory"} and include the result in the bundle` +
+    (prefix ? '' : ', and see that .helmignore does not exclude it')
   );
 }

@@ -2,19 +2,29 @@ import type { Target } from '@rukpak/core';
 import { fieldAt, isRecord, keyOf, locate, summarize, type KubeObject, type ObjectRef } from '@rukpak/kube';
 
 import { RELEASE_NAME_ANNOTATION, RELEASE_NAMESPACE_ANNOTATION, releaseContents } from './contents.js';
-import { isForeign, listRecords, readRelease, sinceUninstall, type ReleaseRecord } from './history.js';
+import {
+  isForeign,
+  listRecords,
+  otherOwner,
+  readRelease,
+  sinceUninstall,
+  type ReleaseRecord,
+  type ReleaseTarget,
+} from './history.js';
+import { refuseShared } from './name.js';
 
 /** A release that is installed, so that the next revision upgrades it. */
 export interface Past {
   latestVersion: number;
-  /** Records that Helm or RukPak wrote since our last one. No revision of ours lists their objects. */
+  /** Records that Helm, RukPak or a deleted deployment wrote since our last one. No revision of ours lists their objects. */
   inherited?: ReleaseRecord[];
 }
 
 /** Undefined if the next revision is a first install. Throws if the release is somebody else's. */
-export async function claimRelease(target: Target, adopt: boolean): Promise<Past | undefined> {
+export async function claimRelease(target: ReleaseTarget, adopt: boolean): Promise<Past | undefined> {
   const records = sinceUninstall(await listRecords(target));
-  const foreign = isForeign(records);
+  await refuseShared(target, records);
+  const foreign = isForeign(records) || otherOwner(target, records) !== undefined;
   if (foreign && !adopt) {
     // Not InvalidInput: it passes once that release is uninstalled, which nothing watches for.
     throw new Error(
@@ -28,7 +38,7 @@ export async function claimRelease(target: Target, adopt: boolean): Promise<Past
 
   // An upgrade that failed or was interrupted may have created objects too.
   const deployed = records.findLastIndex(({ status }) => status === 'deployed');
-  const inherited = records.slice(Math.max(deployed, 0)).filter(({ revisionId }) => !revisionId);
+  const inherited = records.slice(Math.max(deployed, 0)).filter(({ revisionId, ours }) => !revisionId || !ours);
   return { latestVersion: latest.version, inherited: inherited.length > 0 ? inherited : undefined };
 }
 

@@ -1,4 +1,4 @@
-import { ownerLabels } from '@rukpak/api';
+import { OWNER_NAME_LABEL, ownerLabels } from '@rukpak/api';
 import type { Target } from '@rukpak/core';
 import { SECRET, describeRef, messageOf, refOf, type ObjectRef, type Secret } from '@rukpak/kube';
 
@@ -7,19 +7,32 @@ import { decodeRelease, type Release } from './codec.js';
 /** On the records that we write: the ID of the revision that each mirrors. */
 export const REVISION_ANNOTATION = 'core.rukpak.io/revision-id';
 
+/** `name` is the release's. */
+export interface ReleaseTarget extends Target {
+  /** Default: the one that has the release's name. */
+  deployment?: string;
+}
+
 /** One of a release's Secrets, as far as its metadata tells. */
 export interface ReleaseRecord {
   ref: ObjectRef;
   version: number;
   status: string;
-  /** It carries the owner labels of the deployment that has the release's name. */
+  /** It carries the owner labels of the target's deployment. */
   ours: boolean;
+  /** The deployment that its labels name, if any. */
+  owner?: string;
   /** Absent if Helm or RukPak wrote it. */
   revisionId?: string;
 }
 
 /** The oldest first. */
-export async function listRecords({ name, namespace, cluster }: Target): Promise<ReleaseRecord[]> {
+export async function listRecords({
+  name,
+  namespace,
+  cluster,
+  deployment = name,
+}: ReleaseTarget): Promise<ReleaseRecord[]> {
   const secrets = await cluster.list(SECRET, {
     namespace,
     labelSelector: `owner=helm,name=${name}`,
@@ -32,12 +45,27 @@ export async function listRecords({ name, namespace, cluster }: Target): Promise
         ref: refOf(secret),
         version: Number(labels.version),
         status: labels.status ?? 'unknown',
-        ours: Object.entries(ownerLabels(name)).every(([key, value]) => labels[key] === value),
+        ours: Object.entries(ownerLabels(deployment)).every(([key, value]) => labels[key] === value),
+        owner: labels[OWNER_NAME_LABEL],
         revisionId: annotations[REVISION_ANNOTATION],
       };
     })
     .filter(({ version }) => Number.isSafeInteger(version))
     .sort((a, b) => a.version - b.version);
+}
+
+/** The releases that a deployment has written records of. A first install that failed may have had another name. */
+export async function releasesOf({ name, namespace, cluster }: Target): Promise<ReleaseTarget[]> {
+  const labelSelector = `owner=helm,${OWNER_NAME_LABEL}=${name}`;
+  const secrets = await cluster.list(SECRET, { namespace, labelSelector, metadataOnly: true });
+  const names = new Set(secrets.flatMap(({ metadata }) => metadata.labels?.name ?? []));
+  return [...names].map((release) => ({ name: release, namespace, cluster, deployment: name }));
+}
+
+/** The deployment that wrote to the release last, if that is another one. */
+export function otherOwner({ name, deployment = name }: ReleaseTarget, records: ReleaseRecord[]): string | undefined {
+  const owner = sinceUninstall(records).findLast((record) => record.owner)?.owner;
+  return owner === deployment ? undefined : owner;
 }
 
 export async function readRelease({ cluster }: Pick<Target, 'cluster'>, { ref }: ReleaseRecord): Promise<Release> {

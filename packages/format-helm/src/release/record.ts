@@ -8,10 +8,14 @@ import {
   UnreadableRecord,
   isForeign,
   listRecords,
+  otherOwner,
   readRelease,
+  releasesOf,
   type ReleaseRecord,
+  type ReleaseTarget,
 } from './history.js';
 import { releaseMemo, type ReleaseMemo } from './memo.js';
+import { refuseShared } from './name.js';
 
 /** Helm's own default. */
 const MAX_HISTORY = 10;
@@ -26,10 +30,15 @@ type Info = Release['info'];
  * Writes a revision's release record, and then settles the earlier ones. A record is written only once its outcome is
  * known, so a crash never leaves one pending. Each step can be repeated.
  */
-export async function recordRevision(outcome: Outcome, target: Target): Promise<void> {
+export async function recordRevision(outcome: Outcome, deployment: Target): Promise<void> {
+  if (!outcome.memo) return;
+  const release = await decodeRelease(outcome.memo.release);
+  const target: ReleaseTarget = { ...deployment, name: release.name, deployment: deployment.name };
   const records = await listRecords(target);
   // Until a takeover succeeds, the release stays as the Helm CLI left it.
-  if (!outcome.memo || (outcome.failure !== undefined && isForeign(records))) return;
+  if (outcome.failure !== undefined && (isForeign(records) || otherOwner(target, records))) return;
+  // Two first installs can both have found the name free.
+  await refuseShared(target, records);
 
   const info = describe(outcome);
   const existing = records.find(({ revisionId }) => revisionId === outcome.id);
@@ -37,7 +46,7 @@ export async function recordRevision(outcome: Outcome, target: Target): Promise<
   const earlier = records.filter((record) => record.version < version);
   if (!existing) {
     const now = new Date().toISOString();
-    const [release, previous] = await Promise.all([decodeRelease(outcome.memo.release), readLatest(target, earlier)]);
+    const previous = await readLatest(target, earlier);
     const dates = { first_deployed: previous?.info.first_deployed ?? now, last_deployed: now };
     await createRecord(target, outcome, { ...release, version, info: { ...release.info, ...dates, ...info } });
   } else if (info.status === 'failed' && existing.status !== 'failed') {
@@ -57,11 +66,13 @@ export async function recordRevision(outcome: Outcome, target: Target): Promise<
 }
 
 /** Leaves the records of a release that we refused or failed to take over. */
-export async function forgetRelease(target: Target): Promise<void> {
-  const records = await listRecords(target);
-  if (isForeign(records) || !records.some(({ ours }) => ours)) return;
-  // The latest is the surest to be labelled as ours, so it goes last.
-  for (const { ref } of records) await target.cluster.delete(ref);
+export async function forgetRelease(deployment: Target): Promise<void> {
+  for (const target of await releasesOf(deployment)) {
+    const records = await listRecords(target);
+    if (isForeign(records) || otherOwner(target, records) || !records.some(({ ours }) => ours)) continue;
+    // The latest is the surest to be labelled as ours, so it goes last.
+    for (const { ref } of records) await target.cluster.delete(ref);
+  }
 }
 
 function describe({ operation, failure }: Outcome): Info {
@@ -79,14 +90,15 @@ async function settle(target: Target, record: ReleaseRecord, replaced: boolean):
   }
 }
 
-async function createRecord({ name, namespace, cluster }: Target, outcome: Outcome, release: Release): Promise<void> {
+async function createRecord(target: ReleaseTarget, outcome: Outcome, release: Release): Promise<void> {
+  const { name, namespace, cluster, deployment = name } = target;
   const { version, info } = release;
   const secret = {
     ...SECRET,
     metadata: {
       name: `sh.helm.release.v1.${name}.v${version}`,
       namespace,
-      labels: { ...ownerLabels(name), owner: 'helm', name, version: String(version), ...statusLabels(info) },
+      labels: { ...ownerLabels(deployment), owner: 'helm', name, version: String(version), ...statusLabels(info) },
       annotations: { [REVISION_ANNOTATION]: outcome.id },
     },
     type: 'helm.sh/release.v1',

@@ -1,0 +1,35 @@
+import { BUNDLE_DEPLOYMENT } from '@rukpak/api';
+import type { RenderInput } from '@rukpak/core';
+import { fieldAt, hasStatus } from '@rukpak/kube';
+
+import type { HelmConfig } from '../values.js';
+import { decodeRelease } from './codec.js';
+import { otherOwner, type ReleaseRecord, type ReleaseTarget } from './history.js';
+
+/** A chart names its objects after the release, so another name would replace them all, volumes too. */
+export async function releaseNameOf(input: RenderInput<HelmConfig>): Promise<{ name: string; warnings: string[] }> {
+  const { releaseName } = input.config;
+  const wanted = releaseName ?? input.name;
+  const encoded = fieldAt(await input.runningMemo?.(), 'release');
+  const name = typeof encoded === 'string' ? (await decodeRelease(encoded)).name : wanted;
+  if (name === wanted) return { name, warnings: [] };
+  const change = releaseName ? `spec.config.releaseName "${releaseName}"` : 'the removal of spec.config.releaseName';
+  const remedy = `set it to "${name}", or delete the BundleDeployment and create it again`;
+  return { name, warnings: [`${change} is ignored, as the release is installed as "${name}": ${remedy}`] };
+}
+
+/** Throws if the release belongs to another deployment. One that was deleted and left its objects has no claim. */
+export async function refuseShared(target: ReleaseTarget, records: ReleaseRecord[]): Promise<void> {
+  const other = otherOwner(target, records);
+  if (other === undefined) return;
+  const exists = await target.cluster.get({ ...BUNDLE_DEPLOYMENT, name: other }, { metadataOnly: true }).catch(
+    // A deployment's ServiceAccount need not see deployments.
+    (error: unknown) => (hasStatus(error, 403) ? true : Promise.reject(error as Error)),
+  );
+  if (!exists) return;
+  // Not InvalidInput: it passes once the other one is deleted, which nothing watches for.
+  throw new Error(
+    `Helm release ${target.namespace}/${target.name} belongs to BundleDeployment "${other}": ` +
+      'choose another spec.config.releaseName, or delete one of the two',
+  );
+}
