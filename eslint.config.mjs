@@ -6,7 +6,7 @@ import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
 const layers = (...names) => names.map((name) => `layer:${name}`);
-const formats = ['plain', 'registry', 'helm'];
+const formats = ['plain', 'registry', 'helm', 'kustomize'];
 
 // The first isolation layer: an app can reach its own format only, and no format can reach the status writer.
 const allowedImports = {

@@ -63,6 +63,6 @@ jobs:
           git config user.name 'github-actions[bot]'
           git config user.email 'github-actions[bot]@users.noreply.github.com'
           git commit --all --message "Deploy $TAG"
-          # The releases of the other two provisioners may be pushing too.
-          for _ in 1 2 3; do git pull --rebase && git push && exit 0; done
+          # The releases of the other three provisioners may be pushing too.
+          for _ in 1 2 3 4; do git pull --rebase && git push && exit 0; done
           exit 1

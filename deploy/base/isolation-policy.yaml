@@ -14,7 +14,7 @@ spec:
     # In any namespace, because kustomize does not rewrite CEL when an overlay moves the provisioners.
     - name: is-a-provisioner
       expression: >-
-        request.userInfo.username.matches('^system:serviceaccount:[^:]+:core-rukpak-io-(plain|registry|helm)$')
+        request.userInfo.username.matches('^system:serviceaccount:[^:]+:core-rukpak-io-(plain|registry|helm|kustomize)$')
   variables:
     - name: provisioner
       expression: request.userInfo.username.split(':')[3]

@@ -5,3 +5,4 @@ resources:
   - ../provisioners/plain
   - ../provisioners/registry
   - ../provisioners/helm
+  - ../provisioners/kustomize

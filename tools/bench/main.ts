@@ -13,6 +13,7 @@ import { repair, scaling } from './fleet.js';
 import { largeIndex, sharedLookups } from './following.js';
 import { largeInput } from './large-input.js';
 import { fleetMemory, idleMemory, unrelatedObjects } from './memory.js';
+import { overlays } from './overlays.js';
 import { finding, type Finding, type Row, type Settings } from './row.js';
 import { duration } from './sampling.js';
 import { steadyState } from './steady-state.js';
@@ -23,6 +24,7 @@ const ROWS = [
   idleMemory,
   throughput,
   charts,
+  overlays,
   largeInput,
   scaling,
   repair,

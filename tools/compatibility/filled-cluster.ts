@@ -2,14 +2,14 @@ import { join } from 'node:path';
 
 import { BUNDLE, BUNDLE_DEPLOYMENT } from '@rukpak/api';
 import { CONFIG_MAP, CRD, NAMESPACE, SECRET, groupOf, type Kind, type KubeObject } from '@rukpak/kube';
-import { PROVISIONER_NAMES, outputOf, type ProvisionerName } from '@rukpak/local-cluster';
+import { outputOf, type ProvisionerName } from '@rukpak/local-cluster';
 
 import { chart, configMapOf } from '../e2e/helm-fixtures.js';
 import { RBAC, claim, configMap, manifestFiles, secret, workload } from '../e2e/object-fixtures.js';
 import { operatorBundle } from '../e2e/registry-fixtures.js';
 import type { Environment, FileContents } from '../e2e/support/index.js';
 import { writeFiles } from '../sources/files.js';
-import { appIn } from './release.js';
+import { appIn, RELEASED_PROVISIONERS } from './release.js';
 
 /** Each is installed in a namespace of its own name. */
 export const DEPLOYMENTS: Record<string, { format: ProvisionerName; version(number: number): FileContents }> = {
@@ -69,7 +69,7 @@ const KINDS: [resource: string, Kind][] = [
 export async function fillCluster(env: Environment, checkout: string): Promise<Record<string, KubeObject>> {
   const before = await objectsByKey(env);
   const proxy = await env.faultProxy('plain');
-  for (const name of PROVISIONER_NAMES) {
+  for (const name of RELEASED_PROVISIONERS) {
     const kubeconfig = name === 'plain' ? proxy.kubeconfig : undefined;
     await env.start(name, { main: appIn(checkout, `${name}-provisioner`), kubeconfig });
   }
@@ -89,7 +89,7 @@ export async function fillCluster(env: Environment, checkout: string): Promise<R
   });
   await run('halfway', 2, '--wait=false');
   await env.process('plain').exited;
-  for (const name of PROVISIONER_NAMES) await env.stopProvisioner(name);
+  for (const name of RELEASED_PROVISIONERS) await env.stopProvisioner(name);
 
   const added = Object.entries(await objectsByKey(env)).filter(([key]) => !(key in before));
   return Object.fromEntries(added.filter(([, object]) => !isMadeAnew(object)));

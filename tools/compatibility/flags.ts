@@ -1,10 +1,10 @@
-import { outputOf, PROVISIONER_NAMES } from '@rukpak/local-cluster';
+import { outputOf } from '@rukpak/local-cluster';
 
-import { appIn } from './release.js';
+import { appIn, RELEASED_PROVISIONERS } from './release.js';
 
 /** Every command with each of its flags, such as `rukpakctl diff --adopt`, as the built apps' help lists them. */
 export async function flagsOf(checkout: string): Promise<string[]> {
-  const apps = ['rukpakctl', ...PROVISIONER_NAMES.map((name) => `${name}-provisioner`)];
+  const apps = ['rukpakctl', ...RELEASED_PROVISIONERS.map((name) => `${name}-provisioner`)];
   const walk = async (app: string, words: string[]): Promise<string[]> => {
     const help = await outputOf(process.execPath, [appIn(checkout, app), ...words, '--help']);
     const command = [app, ...words].join(' ');

@@ -2,10 +2,13 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
-import { cacheDirectory, outputOf, shippedPath } from '@rukpak/local-cluster';
+import { cacheDirectory, outputOf, shippedPath, type ProvisionerName } from '@rukpak/local-cluster';
 
 /** The release whose programs and stored data must keep working. It wrote storage format 1. */
 export const RELEASED_COMMIT = '69657ec05a59d11eb0093d753079512fe2f39b98';
+
+/** The provisioners of that release, which are also those that RukPak had. */
+export const RELEASED_PROVISIONERS: ProvisionerName[] = ['plain', 'registry', 'helm'];
 
 /** A built checkout of that release, made once from this repository's history. */
 export async function releasedCheckout(): Promise<string> {

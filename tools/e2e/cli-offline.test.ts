@@ -43,6 +43,26 @@ const SAMPLES: Record<ProvisionerName, { files: FileContents; flags: string[] }>
     },
     flags: ['-f', 'mine.yaml'],
   },
+  kustomize: {
+    files: {
+      'base/kustomization.yaml': 'resources:\n  - page.yaml\n',
+      'base/page.yaml': `${PAGE}---\n${PAGE.replace('page', 'second')}`,
+      'live/kustomization.yaml': toYaml({
+        resources: ['../base'],
+        patches: [{ path: 'patch.yaml' }],
+        transformers: ['suffix.yaml'],
+      }),
+      'live/patch.yaml': PAGE.replace('script', 'patched'),
+      'live/suffix.yaml': toYaml({
+        apiVersion: 'builtin',
+        kind: 'SuffixTransformer',
+        metadata: { name: 'live' },
+        suffix: '-live',
+        fieldSpecs: [{ path: 'metadata/name' }],
+      }),
+    },
+    flags: ['--path', 'live'],
+  },
 };
 
 const crlf = (text: string) => text.replaceAll('\n', '\r\n');
@@ -77,7 +97,7 @@ describe.concurrent.each(Object.entries(SAMPLES))('render gives the same %s obje
   });
 
   test('beside what editors and macOS leave behind', async () => {
-    const folder = format === 'helm' ? 'templates' : 'manifests';
+    const folder = { helm: 'templates', kustomize: 'base' }[format] ?? 'manifests';
     const strays = STRAYS.flatMap((name) => [name, `${folder}/${name}`]).map(
       (path) => [path, '\0\0\0\x01Bud1'] as const,
     );
@@ -99,6 +119,9 @@ test.concurrent.each([
   { format: 'helm', file: 'Chart.yaml' },
   { format: 'helm', file: 'values.yaml' },
   { format: 'helm', file: 'mine.yaml' },
+  { format: 'kustomize', file: 'live/kustomization.yaml' },
+  { format: 'kustomize', file: 'base/page.yaml' },
+  { format: 'kustomize', file: 'live/patch.yaml' },
 ] as const)("a tab in a $format bundle's $file is reported with file and line", async ({ format, file }) => {
   const { files, flags } = SAMPLES[format];
   const cwd = await directory({ ...files, [file]: utf16('# comment\nmetadata:\n\tname: page\n') });

@@ -44,7 +44,7 @@ test.each(PROVISIONER_NAMES)(
   },
 );
 
-test('deleting one provisioner leaves the CRDs, the other two and what it installed', async () => {
+test('deleting one provisioner leaves the CRDs, the other three and what it installed', async () => {
   await env.start('plain');
   await env.kubectl('apply', '-k', shippedPath('examples', 'plain'));
   const { status } = await env.installed('hello-plain');

@@ -61,7 +61,7 @@ let installedUids: string;
 
 test('installs the examples, writes its files and says what to try', async () => {
   await startDev('--audit');
-  for (const format of ['plain', 'registry', 'helm']) {
+  for (const format of ['plain', 'registry', 'helm', 'kustomize']) {
     expect(dev.logs()).toMatch(new RegExp(`^hello-${format} .*InstallationSucceeded`, 'm'));
     expect(await processes()).toContain(pidOf(format));
     expect(readFileSync(join(dir, `${format}.log`), 'utf8')).toContain('"ready"');
@@ -71,6 +71,7 @@ test('installs the examples, writes its files and says what to try', async () =>
   expect(existsSync(join(dir, 'bin', 'helm'))).toBe(true);
   expect(readFileSync(join(dir, 'audit.log'), 'utf8')).toContain(
     'system:serviceaccount:rukpak-system:core-rukpak-io-helm',
+    'system:serviceaccount:rukpak-system:core-rukpak-io-kustomize',
   );
   expect(await kubectl('get', 'pods', '-n', 'rukpak-system', '-o', 'name')).toBe('');
   installedUids = await uids();
@@ -94,7 +95,7 @@ test('restarts a killed provisioner, which goes back to work', async () => {
 });
 
 test('SIGTERM stops everything', async () => {
-  expect(await processes()).toHaveLength(7);
+  expect(await processes()).toHaveLength(8);
   expect(await dev.stop(60_000)).toEqual({ code: 0, signal: null });
   expect(await processes()).toEqual([]);
   expect(pidOf('plain')).toBe(0);

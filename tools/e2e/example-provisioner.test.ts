@@ -9,8 +9,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { bundleApp } from './support/build-apps.js';
 import { useCluster } from './support/index.js';
 
-const ID = 'example-kustomize';
-const project = shippedPath('examples', 'kustomize-provisioner');
+const ID = 'example-env';
+const project = shippedPath('examples', 'env-provisioner');
 const env = useCluster({ audit: true });
 
 const deploy = (name: string, source: BundleSource) =>
@@ -22,7 +22,7 @@ const deploy = (name: string, source: BundleSource) =>
 
 async function greetingsIn(namespace: string) {
   const all = await env.client.list(CONFIG_MAP, { namespace });
-  return all.filter(({ metadata }) => metadata.name.startsWith('hello-')).map(({ data }) => data);
+  return all.filter(({ metadata }) => metadata.name.startsWith('hello')).map(({ data }) => data);
 }
 
 beforeAll(async () => {
@@ -36,7 +36,7 @@ beforeAll(async () => {
       `--kubeconfig=${kubeconfig}`,
       ...['http', 'health-probe', 'metrics'].map((listener) => `--${listener}-bind-address=${LOOPBACK}:0`),
     ],
-    env: { PATH: env.cluster.binDirectory },
+    env: {},
     logFile: join(env.dir, `${ID}.log`),
   });
   env.cluster.onStop(running.stop);
@@ -48,45 +48,44 @@ test('its source is under 100 lines', () => {
   expect(sources.join('').split('\n').length).toBeLessThan(100);
 });
 
-test('it installs its example beside the other three', async () => {
+test('it installs its example beside the other four', async () => {
   for (const name of PROVISIONER_NAMES) await env.kubectl('apply', '-k', shippedPath('examples', name));
   await env.kubectl('apply', '-k', project);
-  for (const name of [...PROVISIONER_NAMES, 'kustomize']) await env.installed(`hello-${name}`);
-  expect(await greetingsIn('hello-kustomize')).toEqual([{ greeting: 'Hello from kustomize' }]);
+  for (const name of [...PROVISIONER_NAMES, 'env']) await env.installed(`hello-${name}`);
+  expect(await greetingsIn('hello-env')).toEqual([{ GREETING: 'Hello from a format of your own' }]);
 });
 
 test('it upgrades, prunes, repairs and uninstalls with no code of its own for any of them', async () => {
   for (const version of ['one', 'two']) {
-    const generator = { configMapGenerator: [{ name: 'hello', literals: [`version=${version}`] }] };
-    const files = { 'kustomization.yaml': 'resources: [base]', 'base/kustomization.yaml': JSON.stringify(generator) };
-    await deploy('cycle-kustomize', env.serve(files));
-    await env.installed('cycle-kustomize');
-    await expect.poll(() => greetingsIn('cycle-kustomize')).toEqual([{ version }]);
+    const files = { [`hello-${version}.env`]: `version=${version}\n` };
+    await deploy('cycle-env', env.serve(files));
+    await env.installed('cycle-env');
+    await expect.poll(() => greetingsIn('cycle-env')).toEqual([{ version }]);
   }
-  await env.kubectl('delete', 'configmaps', '--all', '--wait=false', '--namespace=cycle-kustomize');
-  await expect.poll(() => greetingsIn('cycle-kustomize')).toEqual([{ version: 'two' }]);
-  await env.uninstall('cycle-kustomize');
-  expect(await greetingsIn('cycle-kustomize')).toEqual([]);
+  await env.kubectl('delete', 'configmaps', '--all', '--wait=false', '--namespace=cycle-env');
+  await expect.poll(() => greetingsIn('cycle-env')).toEqual([{ version: 'two' }]);
+  await env.uninstall('cycle-env');
+  expect(await greetingsIn('cycle-env')).toEqual([]);
 });
 
 test.each([
-  { name: 'bare', files: { 'app.yaml': '' }, reason: 'UnpackFailed', message: 'add a kustomization.yaml' },
+  { name: 'bare', files: { 'app.yaml': '' }, reason: 'UnpackFailed', message: 'add a file such as settings.env' },
   {
     name: 'broken',
-    files: { 'kustomization.yaml': 'resources: [absent.yaml]' },
+    files: { 'My Settings.env': 'a=b' },
     reason: 'BundleLoadFailed',
-    message: './absent.yaml',
+    message: 'My Settings.env would be',
   },
 ])('a $name bundle gives $reason', async ({ name, files, reason, message }) => {
-  await deploy(`${name}-kustomize`, env.serve(files));
-  const condition = await env.condition(`${name}-kustomize`, 'HasValidBundle', { status: 'False', reason });
+  await deploy(`${name}-env`, env.serve(files));
+  const condition = await env.condition(`${name}-env`, 'HasValidBundle', { status: 'False', reason });
   expect(condition.message).toContain(message);
 });
 
-test("none of the four writes another's status", async () => {
+test("none of the five writes another's status", async () => {
   // An event on every deployment and Bundle, for any provisioner that would act on a foreign one.
   await env.kubectl('annotate', 'bundledeployments,bundles', '--all', 'touched=yes');
-  const classes = { ...PROVISIONER_IDS, kustomize: ID };
+  const classes = { ...PROVISIONER_IDS, env: ID };
   for (const name of Object.keys(classes)) {
     await env.client.patch({ ...BUNDLE_DEPLOYMENT, name: `hello-${name}` }, { spec: { adopt: true } });
     await env.installed(`hello-${name}`);

@@ -69,8 +69,12 @@ function specExcerpt(excerpt: Record<string, unknown>): Record<string, unknown> 
 
 function deploymentAround(excerpt: Record<string, unknown>): KubeObject {
   const settings = Object.keys(excerpt.config ?? {});
-  const format =
-    settings.length === 0 ? 'plain' : settings.some((key) => key.startsWith('values')) ? 'helm' : 'registry';
+  const configured = settings.includes('path')
+    ? 'kustomize'
+    : settings.some((key) => key.startsWith('values'))
+      ? 'helm'
+      : 'registry';
+  const format = settings.length === 0 ? 'plain' : configured;
   const provisionerClassName = excerpt.provisionerClassName ?? PROVISIONER_IDS[format];
   const shown = fieldAt(excerpt, 'template', 'spec') as object | undefined;
   const bundle = { provisionerClassName, source: { type: 'upload', upload: {} }, ...shown };

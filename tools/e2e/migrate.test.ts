@@ -3,6 +3,7 @@ import { fieldAt, refOf, toYaml, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_NAMES, shippedPath, type ProvisionerName } from '@rukpak/local-cluster';
 import { beforeAll, describe, expect, test } from 'vitest';
 
+import { RELEASED_PROVISIONERS } from '../compatibility/release.js';
 import { under } from './helm-fixtures.js';
 import {
   contentOf,
@@ -82,7 +83,7 @@ function sample(format: ProvisionerName, name: string, oldName: boolean): Sample
   };
 }
 
-const CASES = PROVISIONER_NAMES.flatMap((format) => [
+const CASES = RELEASED_PROVISIONERS.flatMap((format) => [
   { format, name: `${format}-v16`, oldName: false },
   { format, name: `${format}-v15`, oldName: true },
 ]);

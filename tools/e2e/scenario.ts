@@ -14,6 +14,10 @@ type Spec = Partial<BundleDeploymentSpec>;
 /** The same objects in any format. A registry bundle adds an operator named after the deployment. */
 export function bundleOf(format: ProvisionerName, name: string, objects: KubeObject[]): FileContents {
   if (format === 'helm') return chart({}, manifestFiles(objects, 'templates'));
+  if (format === 'kustomize') {
+    const files = manifestFiles(objects, 'objects');
+    return { ...files, 'kustomization.yaml': JSON.stringify({ resources: Object.keys(files) }) };
+  }
   return { ...(format === 'registry' && operatorBundle(name)), ...manifestFiles(objects) };
 }
 

@@ -6,6 +6,7 @@ import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 import { chart } from '../e2e/helm-fixtures.js';
 import { RBAC, configMap, manifestFiles, widget, widgetCrd, withMeta, workload } from '../e2e/object-fixtures.js';
 import { operatorBundle } from '../e2e/registry-fixtures.js';
+import { bundleOf } from '../e2e/scenario.js';
 import type { Environment, FileContents } from '../e2e/support/index.js';
 
 /** One version of a deployment's bundle. Its objects go into the namespace that has the deployment's name. */
@@ -47,6 +48,7 @@ function filesOf(release: Release): FileContents {
   const { name, format, version } = release;
   const objects = manifestsOf(release);
   if (format === 'plain') return manifestFiles(objects);
+  if (format === 'kustomize') return bundleOf(format, name, objects);
   if (format === 'helm') {
     const annotations = {
       'helm.sh/hook': 'pre-install,pre-upgrade,pre-delete',

@@ -18,6 +18,7 @@ export const CLASSES: Classes[] = [
   { format: 'plain' },
   { format: 'registry' },
   { format: 'helm' },
+  { format: 'kustomize' },
   { format: 'registry', installer: 'plain' },
 ];
 

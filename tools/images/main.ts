@@ -16,8 +16,8 @@ import {
 import { buildApps, builtApp } from '../e2e/support/build-apps.js';
 import { startEnvironment, type Environment } from '../e2e/support/environment.js';
 import { BASE_IMAGE, buildBaseImage, openBuildah, type Buildah } from './buildah.js';
-import { startHelmMirror } from './helm-mirror.js';
 import { preparePod } from './pod.js';
+import { IMAGE_PROGRAMS, startReleaseMirror } from './release-mirror.js';
 
 const CHROOT = '--isolation=chroot';
 
@@ -25,8 +25,9 @@ async function buildImage(buildah: Buildah, env: Environment, name: ProvisionerN
   const app = `${name}-provisioner`;
   const image = `localhost/rukpak-ts/${app}`;
   builtApp(app);
-  const mirror = name === 'helm' ? await startHelmMirror(env.tools.helm, scratch) : undefined;
-  const buildArgs = [`BASE_IMAGE=${BASE_IMAGE}`, ...(mirror ? [`HELM_DOWNLOADS=${mirror.url}`] : [])];
+  const program = IMAGE_PROGRAMS.find((candidate) => candidate === name);
+  const mirror = program && (await startReleaseMirror(program, env.tools[program], scratch));
+  const buildArgs = [`BASE_IMAGE=${BASE_IMAGE}`, ...(mirror ? [`${name.toUpperCase()}_DOWNLOADS=${mirror.url}`] : [])];
   const flags = [CHROOT, '--pull-never', `--tag=${image}`, ...buildArgs.map((value) => `--build-arg=${value}`)];
   await buildah.run('build', ...flags, shippedPath('apps', app)).finally(() => mirror?.close());
   return image;
@@ -38,7 +39,9 @@ async function checkContents(buildah: Buildah, container: string, name: Provisio
   assert.equal(await shell('ls /app'), 'main.mjs');
   assert.equal(await shell('test -w /app || test -w /app/main.mjs || echo read-only'), 'read-only');
   assert.match(await shell('git --version; ssh -G localhost'), /^git version[^]*^user rukpak$/m);
-  assert.equal(await shell('command -v helm || true'), name === 'helm' ? '/usr/local/bin/helm' : '');
+  for (const program of IMAGE_PROGRAMS) {
+    assert.equal(await shell(`command -v ${program} || true`), name === program ? `/usr/local/bin/${program}` : '');
+  }
 }
 
 async function checkImage(buildah: Buildah, env: Environment, name: ProvisionerName, scratch: string): Promise<void> {

@@ -11,6 +11,9 @@ beforeAll(() => outputOf('npm', ['run', 'prelint'], { cwd }));
 test.each([
   { project: 'apps/helm-provisioner', imports: '@rukpak/format-helm', allowed: true },
   { project: 'apps/helm-provisioner', imports: '@rukpak/format-plain', allowed: false },
+  { project: 'apps/kustomize-provisioner', imports: '@rukpak/format-kustomize', allowed: true },
+  { project: 'apps/kustomize-provisioner', imports: '@rukpak/format-helm', allowed: false },
+  { project: 'packages/format-kustomize', imports: '@rukpak/provisioner', allowed: false },
   { project: 'apps/plain-provisioner', imports: '../../../packages/format-helm/src/index.js', allowed: false },
   { project: 'packages/format-plain', imports: '@rukpak/core', allowed: true },
   { project: 'packages/format-plain', imports: '@rukpak/provisioner', allowed: false },

@@ -23,7 +23,7 @@ async function checkInstalled(specifier: string, cwd: string): Promise<void> {
     assert.match(output, new RegExp(`^hello-${name} .*InstallationSucceeded`, 'm'));
     assert.match(await run(`rukpak-${name}-provisioner`, '--version'), /\d+\.\d+\.\d+/);
   }
-  console.log('ok rukpakctl dev --once installed the three examples');
+  console.log('ok rukpakctl dev --once installed the four examples');
 }
 
 const scratch = await mkdtemp(join(tmpdir(), 'rukpak-package-'));

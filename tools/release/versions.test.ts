@@ -21,10 +21,16 @@ afterAll(() => rm(cwd, { recursive: true }));
 
 test.each([
   { changed: 'format-helm', subject: 'Change a format', bumped: ['helm-provisioner 1.0.1'] },
+  { changed: 'format-kustomize', subject: 'Change another', bumped: ['kustomize-provisioner 1.0.1'] },
   {
     changed: 'core',
     subject: 'feat: change what all share',
-    bumped: ['helm-provisioner 1.1.0', 'plain-provisioner 1.1.0', 'registry-provisioner 1.1.0'],
+    bumped: [
+      'helm-provisioner 1.1.0',
+      'kustomize-provisioner 1.1.0',
+      'plain-provisioner 1.1.0',
+      'registry-provisioner 1.1.0',
+    ],
   },
 ])('a change to $changed releases $bumped', { timeout: 180_000 }, async ({ changed, subject, bumped }) => {
   await git('checkout', '--detach', 'main');

@@ -8,6 +8,7 @@ import type { Texts } from './fetch.js';
 export function sampleBundle(format: ProvisionerName, name: string, text = 'hello'): Texts {
   const configMap = JSON.stringify({ ...CONFIG_MAP, metadata: { name }, data: { text } });
   if (format === 'plain') return { 'manifests/page.yaml': configMap };
+  if (format === 'kustomize') return { 'kustomization.yaml': 'resources: [page.yaml]\n', 'page.yaml': configMap };
   if (format === 'helm') {
     return { 'Chart.yaml': `apiVersion: v2\nname: ${name}\nversion: 1.0.0\n`, 'templates/page.yaml': configMap };
   }

@@ -1,4 +1,4 @@
-import { HELM_PROVISIONER, type BundleDeploymentSpec } from '@rukpak/api';
+import { HELM_PROVISIONER, KUSTOMIZE_PROVISIONER, type BundleDeploymentSpec } from '@rukpak/api';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 
 import { namespaceOption, parseName, parseNamespace } from './options.js';
@@ -46,6 +46,11 @@ export async function readSettings(
   if (options.values !== undefined && provisionerClassName !== HELM_PROVISIONER) {
     throw new Error(
       `--values is for Helm charts, and ${provisionerClassName} does not install those: check the format, or use --config`,
+    );
+  }
+  if (options.path !== undefined && provisionerClassName !== KUSTOMIZE_PROVISIONER) {
+    throw new Error(
+      `--path is for kustomize bundles, and ${provisionerClassName} does not install those: check the format`,
     );
   }
   const config = await readConfig(options, current?.config);

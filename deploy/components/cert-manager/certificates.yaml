@@ -55,3 +55,22 @@ spec:
     - localhost
   issuerRef:
     name: rukpak-ca
+---
+apiVersion: cert-manager.io/v1
+kind: Certificate
+metadata:
+  name: kustomize-provisioner
+  namespace: rukpak-system
+  labels:
+    app.kubernetes.io/component: content-server
+spec:
+  secretName: kustomize-provisioner-tls
+  secretTemplate:
+    labels:
+      core.rukpak.io/store: tls
+  dnsNames:
+    - kustomize-provisioner.rukpak-system.svc
+    - kustomize-provisioner.rukpak-system.svc.cluster.local
+    - localhost
+  issuerRef:
+    name: rukpak-ca

@@ -18,6 +18,7 @@ export const FORMAT_NAMES: Readonly<Record<string, string>> = {
   [PLAIN_PROVISIONER]: 'plain+v0',
   [REGISTRY_PROVISIONER]: 'registry+v1',
   [HELM_PROVISIONER]: 'helm+v3',
+  [KUSTOMIZE_PROVISIONER]: 'kustomize+v1',
 };
 
 export const OWNER_KIND_LABEL = 'core.rukpak.io/owner-kind';

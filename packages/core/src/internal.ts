@@ -1,4 +1,6 @@
 export { dropStrayFields } from './converted-fields.js';
+export { distinctManifests } from './manifest-directory.js';
+export { ProgramPool, type ProgramOutcome, type ProgramRun } from './program-pool.js';
 export { withoutLogin } from './sources/credentials.js';
 export { Lookups } from './sources/lookups.js';
 export type { Offer } from './sources/source.js';

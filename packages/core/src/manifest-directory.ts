@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 
-import { HELM_PROVISIONER } from '@rukpak/api';
+import { HELM_PROVISIONER, KUSTOMIZE_PROVISIONER } from '@rukpak/api';
 import { describeRef, keyOf, ManifestError, parseManifestFiles, refOf, type Manifest } from '@rukpak/kube';
 
 import { InvalidInput } from './failure.js';
@@ -40,8 +40,15 @@ export async function readManifestDirectory(files: Files, { limits, signal }: Fo
   const parsed = await parseManifestFiles([...manifestFiles(files)], signal).catch((error: unknown) => {
     throw error instanceof ManifestError ? unreadable(error.message) : error;
   });
+  const distinct = distinctManifests(parsed);
+  enforceLimit(limits, 'objects', distinct.length);
+  return distinct;
+}
+
+/** Keeps the first of identical duplicates, and refuses two that differ. */
+export function distinctManifests(manifests: readonly Manifest[]): Manifest[] {
   const distinct = new Map<string, Manifest>();
-  for (const manifest of parsed) {
+  for (const manifest of manifests) {
     const ref = refOf(manifest.object);
     const first = distinct.get(keyOf(ref));
     if (!first) distinct.set(keyOf(ref), manifest);
@@ -51,7 +58,6 @@ export async function readManifestDirectory(files: Files, { limits, signal }: Fo
       );
     }
   }
-  enforceLimit(limits, 'objects', distinct.size);
   return [...distinct.values()];
 }
 
@@ -89,5 +95,5 @@ function suggestFix(paths: string[]): string {
     const root = deeper.slice(0, deeper.indexOf(`/${DIRECTORY}/`));
     return `found "${root}/${DIRECTORY}", so make "${root}" the root (for a git source, add it to "directory")`;
   }
-  return 'put the YAML files in a directory named "manifests" (a git source\'s "directory" names its parent; a ConfigMap source needs "path: manifests")';
+  return `put the YAML files in a directory named "manifests" (a git source's "directory" names its parent; a ConfigMap source needs "path: manifests"), or install them as they are with ${KUSTOMIZE_PROVISIONER}`;
 }

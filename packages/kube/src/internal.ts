@@ -1,4 +1,5 @@
 export { hasStandInName } from './manifests/generated-name.js';
+export { decode } from './manifests/source-text.js';
 export { systemAuthorities } from './network/authorities.js';
 export { isLoopback, proxyFor } from './network/proxy.js';
 export { dispatcherFor } from './network/route.js';

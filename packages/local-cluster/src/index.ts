@@ -21,6 +21,7 @@ export {
   cacheDirectory,
   ensureClusterTools,
   ensureHelm,
+  ensureKustomize,
   ensureTestTools,
   type ClusterTools,
   type TestTools,

@@ -17,7 +17,7 @@ export interface LocalClusterOptions extends Omit<ControlPlaneOptions, 'tools'> 
 
 export interface LocalCluster extends Omit<ControlPlane, 'startControllers'> {
   dir: string;
-  /** Holds `kubectl`, `helm` and `rukpakctl`. */
+  /** Holds `kubectl`, `helm`, `kustomize` and `rukpakctl`. */
   binDirectory: string;
   tools: ClusterTools;
   /** Adds something to stop before the cluster does. */
@@ -43,7 +43,8 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     const binDirectory = join(dir, 'bin');
     await mkdir(binDirectory, { recursive: true });
     const rukpakctl = shippedPath('apps', 'rukpakctl', 'dist', 'main.js');
-    for (const [name, target] of Object.entries({ kubectl: tools.kubectl, helm: tools.helm, rukpakctl })) {
+    const { kubectl, helm, kustomize } = tools;
+    for (const [name, target] of Object.entries({ kubectl, helm, kustomize, rukpakctl })) {
       await rm(join(binDirectory, name), { force: true });
       await symlink(target, join(binDirectory, name));
     }

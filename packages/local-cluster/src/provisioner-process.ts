@@ -2,7 +2,13 @@ import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { delimiter, join } from 'node:path';
 
-import { HELM_PROVISIONER, PLAIN_PROVISIONER, REGISTRY_PROVISIONER, SYSTEM_NAMESPACE } from '@rukpak/api';
+import {
+  HELM_PROVISIONER,
+  KUSTOMIZE_PROVISIONER,
+  PLAIN_PROVISIONER,
+  REGISTRY_PROVISIONER,
+  SYSTEM_NAMESPACE,
+} from '@rukpak/api';
 import { fieldAt } from '@rukpak/kube';
 
 import { startDaemon, type Daemon } from './daemon.js';
@@ -11,7 +17,12 @@ import { serviceAccountToken, writeKubeconfig } from './kubeconfig.js';
 import type { LocalCluster } from './local-cluster.js';
 import { LOOPBACK, stablePort } from './ports.js';
 
-export const PROVISIONER_IDS = { plain: PLAIN_PROVISIONER, registry: REGISTRY_PROVISIONER, helm: HELM_PROVISIONER };
+export const PROVISIONER_IDS = {
+  plain: PLAIN_PROVISIONER,
+  registry: REGISTRY_PROVISIONER,
+  helm: HELM_PROVISIONER,
+  kustomize: KUSTOMIZE_PROVISIONER,
+};
 export type ProvisionerName = keyof typeof PROVISIONER_IDS;
 export const PROVISIONER_NAMES = Object.keys(PROVISIONER_IDS) as ProvisionerName[];
 

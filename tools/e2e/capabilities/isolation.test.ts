@@ -98,19 +98,20 @@ test("no provisioner writes to another's deployment, or to the status of another
   expect((await env.get(refOf(strangeBundle))).status).toBeUndefined();
 });
 
-test('the API server refuses a foreign status write made on purpose', async () => {
-  const { status } = await new Scenario(env, 'victim').install([]);
-  const helm = connect({ kubeconfig: await env.kubeconfigFor('helm') });
+test.each(PROVISIONER_NAMES)('the API server refuses a foreign status write that %s makes on purpose', async (name) => {
+  const victim = new Scenario(env, `victim-of-${name}`, name === 'plain' ? 'kustomize' : 'plain');
+  const { status } = await victim.install([]);
+  const intruder = connect({ kubeconfig: await env.kubeconfigFor(name) });
   for (const ref of [
-    { ...BUNDLE_DEPLOYMENT, name: 'victim' },
+    { ...BUNDLE_DEPLOYMENT, name: victim.name },
     { ...BUNDLE, name: status.activeBundle },
   ]) {
-    await expect(helm.patch(ref, { status: { conditions: [] } }, { subresource: 'status' })).rejects.toThrow(
+    await expect(intruder.patch(ref, { status: { conditions: [] } }, { subresource: 'status' })).rejects.toThrow(
       'may not write the status',
     );
   }
-  await helm.close();
-  await env.uninstall('victim');
+  await intruder.close();
+  await victim.uninstall();
 });
 
 test('installed and healthy deployments cause no write, fetch or render, also across a restart', async () => {
@@ -177,7 +178,7 @@ test('a kind is watched only while a deployment holds one', async () => {
   await expect.poll(() => watches('ResponseComplete'), { timeout: 40_000 }).toHaveLength(1);
 });
 
-test.each(PROVISIONER_NAMES)('the %s provisioner works with the other two stopped', async (format) => {
+test.each(PROVISIONER_NAMES)('the %s provisioner works with the other three stopped', async (format) => {
   await Promise.all(
     PROVISIONER_NAMES.map((name) => (name === format ? env.restart(name, {}) : env.stopProvisioner(name))),
   );

@@ -29,15 +29,16 @@ async function validate(object: KubeObject) {
   await env.kubectl('apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', file);
 }
 
-/** The same class of Bundle, from a loopback server. */
-function onLoopback(name: string, { provisionerClassName }: BundleSpec): BundleSpec {
+/** The same class of Bundle, from a loopback server, with its files in that directory. */
+function onLoopback(name: string, { provisionerClassName }: BundleSpec, directory = ''): BundleSpec {
   const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === provisionerClassName);
   if (!format) throw new Error(`${provisionerClassName} is not one of the provisioners`);
   const files =
     format === 'registry'
       ? operatorBundle(name, { modes: INSTALL_MODES })
       : bundleOf(format, name, [configMap('default', name)]);
-  return { provisionerClassName, source: env.serve(files) };
+  const placed = Object.entries(files).map(([path, content]) => [join('.', directory, path), content]);
+  return { provisionerClassName, source: env.serve(Object.fromEntries(placed)) };
 }
 
 async function createWhatItNames({
@@ -66,7 +67,7 @@ async function createWhatItNames({
 async function installDeployment({ spec, ...rest }: BundleDeployment) {
   const { name } = rest.metadata;
   await createWhatItNames(spec);
-  const template = { ...spec.template, spec: onLoopback(name, spec.template.spec) };
+  const template = { ...spec.template, spec: onLoopback(name, spec.template.spec, spec.config?.path) };
   await env.client.create({ ...rest, spec: { ...spec, template } });
   if (spec.suspend) await env.condition(name, 'Progressing', { reason: 'Suspended' });
   else await env.installed(name);

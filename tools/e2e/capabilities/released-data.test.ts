@@ -1,8 +1,8 @@
 import { BUNDLE_DEPLOYMENT, STORE_LABEL, SYSTEM_NAMESPACE } from '@rukpak/api';
 import { SECRET, refOf } from '@rukpak/kube';
-import { PROVISIONER_NAMES } from '@rukpak/local-cluster';
 import { beforeAll, expect, test } from 'vitest';
 
+import { RELEASED_PROVISIONERS } from '../../compatibility/release.js';
 import { DEPLOYMENTS } from '../../compatibility/filled-cluster.js';
 import recorded from '../../compatibility/released/cluster.json';
 import { cliOf } from '../cli-fixtures.js';
@@ -17,7 +17,7 @@ const versionOf = async (name: string) => (await env.get(refOf(configMap(name, '
 
 async function counted(metric: string) {
   let sum = 0;
-  for (const name of PROVISIONER_NAMES) {
+  for (const name of RELEASED_PROVISIONERS) {
     const text = await (await fetch(`http://${env.process(name).addresses.metrics}/metrics`)).text();
     expect(text).toContain(`# TYPE ${metric} counter`);
     for (const [, value] of text.matchAll(new RegExp(`^${metric}\\S* (\\d+)`, 'gm'))) sum += Number(value);
@@ -28,7 +28,7 @@ async function counted(metric: string) {
 beforeAll(async () => {
   await storeInEtcd(env.cluster, recorded);
   await waitFor('the recorded deployments', async () => (await env.client.list(BUNDLE_DEPLOYMENT)).length === 4);
-  await Promise.all(PROVISIONER_NAMES.map((name) => env.start(name)));
+  await Promise.all(RELEASED_PROVISIONERS.map((name) => env.start(name)));
 });
 
 test('a cluster that the release filled is taken over with no render, no fetch and no write to what is installed', async () => {

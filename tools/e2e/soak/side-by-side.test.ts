@@ -1,9 +1,9 @@
 import { BUNDLE_DEPLOYMENT } from '@rukpak/api';
 import { refOf } from '@rukpak/kube';
-import { PROVISIONER_IDS, PROVISIONER_NAMES } from '@rukpak/local-cluster';
+import { PROVISIONER_IDS } from '@rukpak/local-cluster';
 import { beforeAll, expect, test } from 'vitest';
 
-import { appIn, releasedCheckout } from '../../compatibility/release.js';
+import { appIn, releasedCheckout, RELEASED_PROVISIONERS } from '../../compatibility/release.js';
 import { configMap, withMeta } from '../object-fixtures.js';
 import { operatorBundle } from '../registry-fixtures.js';
 import { Scenario } from '../scenario.js';
@@ -21,7 +21,7 @@ const start = (age: 'old' | 'new', name, args = []) =>
     args,
   });
 
-test.each(PROVISIONER_NAMES)(
+test.each(RELEASED_PROVISIONERS)(
   'old and new %s replicas hand the lead back and forth',
   async (format) => {
     const it = new Scenario(env, `both-${format}`, format);

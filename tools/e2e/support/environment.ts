@@ -32,7 +32,7 @@ import { provisionersOf, type Provisioners } from './provisioners.js';
 import { borrowCluster } from './shared-cluster.js';
 
 export interface EnvironmentOptions {
-  /** Default: all three. */
+  /** Default: all four. */
   provisioners?: ProvisionerName[];
   audit?: boolean;
   /** Further flags for every provisioner. */

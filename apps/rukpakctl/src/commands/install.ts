@@ -21,6 +21,7 @@ import { addSourceOptions, sourceOf, type SourceOptions } from '../source-option
 const EXAMPLES = `
 Examples:
   rukpakctl install shop --git https://git.example.com/shop.git --tag v1.0.0 -n shop
+  rukpakctl install shop --git https://git.example.com/shop.git --branch main --path overlays/production
   rukpakctl install widgets --format registry --image registry.example.com/widgets-bundle:v1.0.0
   rukpakctl install web --format helm --url https://charts.example.com/web-1.0.0.tgz -f values.yaml
   rukpakctl install web --helm-repo https://charts.example.com --chart web --semver 1.x --follow --approval WhenRisky

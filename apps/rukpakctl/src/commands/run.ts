@@ -1,20 +1,25 @@
-import { PLAIN_PROVISIONER, REGISTRY_PROVISIONER, type BundleDeployment } from '@rukpak/api';
+import { KUSTOMIZE_PROVISIONER, PLAIN_PROVISIONER, REGISTRY_PROVISIONER, type BundleDeployment } from '@rukpak/api';
+import type { Files } from '@rukpak/core';
+import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { findDeployment } from '../deployments.js';
-import { detectProvisioner, installerClass, unknownFormat } from '../detect-format.js';
+import { detectAndWarn, detectProvisioner, installerClass, unknownFormat } from '../detect-format.js';
 import { readLocalBundle } from '../local-bundle.js';
-import { parseName } from '../options.js';
+import { formatOption, parseName } from '../options.js';
+import { runnerOf } from '../rendering/local-build.js';
 import { addUploadOptions, packForUpload, runUpload, type UploadOptions } from '../run-upload.js';
 import { addSettingOptions, readSettings, type SettingOptions } from '../settings.js';
 
 const EXAMPLES = `
 Examples:
   rukpakctl run shop ./bundle -n shop                 install or upgrade; the format is detected
-  rukpakctl run web chart-1.0.0.tgz -f values.yaml    a packed chart, with values`;
+  rukpakctl run web chart-1.0.0.tgz -f values.yaml    a packed chart, with values
+  rukpakctl run shop . --path overlays/production     an overlay whose bases lie elsewhere in the repository`;
 
 interface RunOptions extends SettingOptions, UploadOptions {
+  format?: ProvisionerName;
   bundleProvisionerClass?: string;
   bundleDeploymentProvisionerClass?: string;
 }
@@ -25,16 +30,17 @@ export function registerRun(program: Command): void {
     .description('install or upgrade from local files')
     .argument('<name>', 'the BundleDeployment to create or update', parseName)
     .argument('<bundle>', 'a directory, a .tgz or one file of manifests')
+    .addOption(formatOption('told from the files').conflicts('bundleProvisionerClass'))
     .option('--bundle-provisioner-class <id>', 'the provisioner that unpacks the bundle (default: by its format)')
     .option('--bundle-deployment-provisioner-class <id>', 'the provisioner that installs it (default: the same)');
   addUploadOptions(addSettingOptions(command)).addHelpText('after', EXAMPLES).action(run);
 }
 
 async function run(name: string, location: string, options: RunOptions, command: Command): Promise<void> {
-  const files = await readLocalBundle(location);
-  const bundleClass =
-    options.bundleProvisionerClass ?? detectProvisioner(files) ?? options.bundleDeploymentProvisionerClass;
+  const local = await readLocalBundle(location);
+  const bundleClass = bundleClassOf(local, options);
   if (!bundleClass) throw unknownFormat(location);
+  const files = bundleClass === KUSTOMIZE_PROVISIONER ? await whatBuildsRead(local) : local;
   const tgz = await packForUpload(location, files, options);
 
   await withCluster(command, async (client) => {
@@ -43,6 +49,21 @@ async function run(name: string, location: string, options: RunOptions, command:
     const spec = { provisionerClassName, ...(await readSettings(options, provisionerClassName, existing?.spec)) };
     await runUpload(client, { name, bundleClass, files, tgz, spec, existing }, options);
   });
+}
+
+function bundleClassOf(files: Files, options: RunOptions): string | undefined {
+  const { format, bundleProvisionerClass, bundleDeploymentProvisionerClass: installer } = options;
+  const chosen = bundleProvisionerClass ?? (format && PROVISIONER_IDS[format]);
+  if (chosen) return chosen;
+  // Almost any YAML passes for kustomize+v1, so another author's class that was named comes first.
+  if (installer && detectProvisioner(files) === KUSTOMIZE_PROVISIONER) return installer;
+  return detectAndWarn(files) ?? installer;
+}
+
+/** The bundle is often a whole repository, whose code and pictures need not travel to the cluster. */
+function whatBuildsRead(files: Files): Promise<Files> {
+  const runner = runnerOf('kustomize');
+  return runner.withContext((context) => runner.format.unpack(files, context));
 }
 
 function deploymentClass(bundleClass: string, options: RunOptions, existing: BundleDeployment | undefined): string {

@@ -31,7 +31,7 @@ export interface Resources {
   bundles: Bundle[];
 }
 
-/** The deployments and Bundles of our three classes. */
+/** The deployments and Bundles of our classes. */
 export async function readResources({ client, options, warn }: Migration): Promise<Resources> {
   const [deployments, bundles] = await Promise.all([
     client.list<BundleDeployment>(BUNDLE_DEPLOYMENT),

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 
 import { mergeMappings, parseMapping } from '@rukpak/format-helm';
 import { messageOf, toYaml } from '@rukpak/kube';
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 
 import { warn } from '../output/messages.js';
 
@@ -11,6 +11,7 @@ type Config = Record<string, unknown>;
 export interface ConfigOptions {
   config?: string;
   values?: string[];
+  path?: string;
 }
 
 export function addConfigOptions(command: Command): Command {
@@ -21,12 +22,22 @@ export function addConfigOptions(command: Command): Command {
       '-f, --values <file>',
       "a chart's values, which replace spec.config.values; repeatable, the last wins",
       collect,
+    )
+    .addOption(
+      new Option(
+        '--path <directory>',
+        'the directory to build within the bundle, which is spec.config.path; implies --format kustomize',
+      ).implies({ format: 'kustomize' }),
     );
 }
 
 /** The `spec.config` that the options make of the current one. */
-export async function readConfig({ config, values }: ConfigOptions, current?: Config): Promise<Config | undefined> {
-  const base = config === undefined ? current : await readMapping(config);
+export async function readConfig(
+  { config, values, path }: ConfigOptions,
+  current?: Config,
+): Promise<Config | undefined> {
+  const given = config === undefined ? current : await readMapping(config);
+  const base = path === undefined ? given : { ...given, path };
   if (values === undefined) return base;
   const merged = (await Promise.all(values.map(readMapping))).reduce(mergeMappings);
   // As text, because the API server would drop a null, which unsets a chart's default.

@@ -1,14 +1,26 @@
 import { SYSTEM_NAMESPACE } from '@rukpak/api';
 import { DEFAULT_LIMITS, InvalidInput, type Files, type Format, type References } from '@rukpak/core';
 import { helmFormat } from '@rukpak/format-helm';
+import { isKustomizationFile, kustomizeFormat } from '@rukpak/format-kustomize';
 import { plainFormat } from '@rukpak/format-plain';
 import { registryFormat } from '@rukpak/format-registry';
-import { ensureHelm, PROVISIONER_IDS, PROVISIONER_NAMES, type ProvisionerName } from '@rukpak/local-cluster';
+import {
+  ensureHelm,
+  ensureKustomize,
+  PROVISIONER_IDS,
+  PROVISIONER_NAMES,
+  type ProvisionerName,
+} from '@rukpak/local-cluster';
 import { resolveConfig, type BuildRequest, type FormatRunner } from '@rukpak/revisions';
 
-import { detectProvisioner } from '../detect-format.js';
+import { detectAndWarn } from '../detect-format.js';
 
-const FORMATS: Record<ProvisionerName, Format> = { plain: plainFormat, registry: registryFormat, helm: helmFormat };
+const FORMATS: Record<ProvisionerName, Format> = {
+  plain: plainFormat,
+  registry: registryFormat,
+  helm: helmFormat,
+  kustomize: kustomizeFormat,
+};
 
 /** What stands in for the provisioners of a local bundle. */
 export interface LocalSettings extends Pick<BuildRequest, 'name' | 'spec' | 'cluster'> {
@@ -29,7 +41,7 @@ export interface LocalBuild {
 
 /** Files of no known layout count as plain, whose error says what was found and what to do. */
 export function formatOf(files: Files): ProvisionerName {
-  return provisionerNamed(detectProvisioner(files)) ?? 'plain';
+  return provisionerNamed(detectAndWarn(files)) ?? 'plain';
 }
 
 /** Undefined for another author's. */
@@ -41,7 +53,9 @@ export function provisionerNamed(id: string | undefined): ProvisionerName | unde
 export async function localBuild(files: Files, settings: LocalSettings): Promise<LocalBuild> {
   const { format, installer = format, helmBinary, references = OFFLINE, name, spec, cluster } = settings;
   const unpacker = runnerOf(format, helmBinary);
-  const runner = runnerOf(installer, helmBinary);
+  // A folder of bare YAML is read without kustomize, so nothing is installed for it.
+  const runsKustomize = installer === 'kustomize' && [...files.keys()].some(isKustomizationFile);
+  const runner = runnerOf(installer, helmBinary, runsKustomize ? await ensureKustomize() : undefined);
   const config = await resolveConfig(runner.format, spec, references);
   const bundleClass = PROVISIONER_IDS[format];
   return {
@@ -50,12 +64,15 @@ export async function localBuild(files: Files, settings: LocalSettings): Promise
   };
 }
 
-export function runnerOf(name: ProvisionerName, helmBinary?: string): FormatRunner {
+export function runnerOf(name: ProvisionerName, helmBinary?: string, kustomizeBinary?: string): FormatRunner {
   return {
     format: FORMATS[name],
     limits: DEFAULT_LIMITS,
     async withContext(call) {
-      const flags = name === 'helm' ? { 'helm-binary': helmBinary ?? (await ensureHelm()) } : {};
+      const flags =
+        name === 'helm'
+          ? { 'helm-binary': helmBinary ?? (await ensureHelm()) }
+          : { 'kustomize-binary': kustomizeBinary };
       return call({ limits: DEFAULT_LIMITS, flags, signal: AbortSignal.timeout(DEFAULT_LIMITS.timeoutMs) });
     },
   };

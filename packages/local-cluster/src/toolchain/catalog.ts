@@ -54,6 +54,16 @@ export function helmToolSet(): ToolSet<'helm'> {
   };
 }
 
+/** kustomize alone, for the same purpose. */
+export function kustomizeToolSet(): ToolSet<'kustomize'> {
+  const [tag, file] = [`kustomize/v${KUSTOMIZE}`, `kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`];
+  return {
+    name: `kustomize-${KUSTOMIZE}`,
+    condaPackages: [`kustomize=${KUSTOMIZE}`],
+    tools: { kustomize: githubRelease('kubernetes-sigs/kustomize', tag, file, 'checksums.txt', 'kustomize') },
+  };
+}
+
 export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
   const component = (name: string): Download => {
     const url = `https://dl.k8s.io/release/v${kubernetes}/bin/${os}/${arch}/${name}`;
@@ -61,7 +71,7 @@ export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
   };
   const etcd = `etcd-v${RELEASED_ETCD}-${os}-${arch}`;
   const helm = helmToolSet();
-  const kustomize = `kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`;
+  const kustomize = kustomizeToolSet();
   return {
     name: `kubernetes-${kubernetes}`,
     condaPackages: [
@@ -69,7 +79,7 @@ export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
       `kubernetes-client=${kubernetes}`,
       `etcd=${CONDA_ETCD}`,
       ...helm.condaPackages,
-      `kustomize=${KUSTOMIZE}`,
+      ...kustomize.condaPackages,
     ],
     tools: {
       etcd: githubRelease('etcd-io/etcd', `v${RELEASED_ETCD}`, `${etcd}.tar.gz`, 'SHA256SUMS', `${etcd}/etcd`),
@@ -77,13 +87,7 @@ export function clusterToolSet(kubernetes: string): ToolSet<ClusterTool> {
       'kube-controller-manager': component('kube-controller-manager'),
       kubectl: component('kubectl'),
       ...helm.tools,
-      kustomize: githubRelease(
-        'kubernetes-sigs/kustomize',
-        `kustomize/v${KUSTOMIZE}`,
-        kustomize,
-        'checksums.txt',
-        'kustomize',
-      ),
+      ...kustomize.tools,
     },
   };
 }

@@ -9,7 +9,7 @@ import which from 'which';
 import { outputOf } from '../command.js';
 import { tryLock } from '../lock.js';
 import { waitFor } from '../wait.js';
-import { clusterToolSet, helmToolSet, kubernetesVersion, testToolSet } from './catalog.js';
+import { clusterToolSet, helmToolSet, kubernetesVersion, kustomizeToolSet, testToolSet } from './catalog.js';
 import type { ClusterTool, Download, TestTool, ToolSet } from './catalog.js';
 import { downloadTool } from './download.js';
 
@@ -34,12 +34,26 @@ export function ensureClusterTools(options: InstallOptions = {}): Promise<Cluste
   return ensureTools(clusterToolSet(kubernetesVersion(options.env)), options);
 }
 
-/** The path of the pinned Helm. It is installed alone, unless the control plane's tools are there already. */
-export async function ensureHelm(options: InstallOptions = {}): Promise<string> {
+/** The path of the pinned Helm. */
+export function ensureHelm(options: InstallOptions = {}): Promise<string> {
+  return ensureAlone('helm', helmToolSet(), options);
+}
+
+/** The path of the pinned kustomize. */
+export function ensureKustomize(options: InstallOptions = {}): Promise<string> {
+  return ensureAlone('kustomize', kustomizeToolSet(), options);
+}
+
+/** Installs one of the control plane's tools alone, unless they are all there already. */
+async function ensureAlone<Name extends ClusterTool>(
+  name: Name,
+  alone: ToolSet<Name>,
+  options: InstallOptions,
+): Promise<string> {
   const { env = process.env } = options;
   const cluster = clusterToolSet(kubernetesVersion(env));
   const useCluster = !env.RUKPAK_TOOLS_DIR && existsSync(markerOf(prefixOf(cluster, env)));
-  return (await ensureTools<'helm'>(useCluster ? cluster : helmToolSet(), options)).helm;
+  return (await ensureTools<Name>(useCluster ? cluster : alone, options))[name];
 }
 
 export function ensureTestTools(options: InstallOptions = {}): Promise<TestTools> {

@@ -8,6 +8,6 @@ components:
 generatorOptions:
   immutable: true
 configMapGenerator:
-  - name: hello-kustomize
+  - name: hello-env
     files:
-      - bundle/kustomization.yaml
+      - bundle/hello.env

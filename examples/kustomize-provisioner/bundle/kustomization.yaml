@@ -1,4 +1,0 @@
-configMapGenerator:
-  - name: hello
-    literals:
-      - greeting=Hello from kustomize

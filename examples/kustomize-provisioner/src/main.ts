@@ -1,5 +1,0 @@
-import { runProvisioner } from '@rukpak/provisioner';
-
-import { kustomizeFormat } from './format.js';
-
-await runProvisioner({ id: 'example-kustomize', format: kustomizeFormat });
