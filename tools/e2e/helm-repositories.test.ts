@@ -73,16 +73,17 @@ describe.concurrent('a chart in git', () => {
     const shown = configMapOf('shown', { all: 'toJson .Values', files: 'len (.Files.Glob "**.yaml")' });
     const files = { '.helmignore': 'values-*.yaml\nci/', 'values.yaml': 'a: 0\nb: 0\nc: 0\nd: 0' };
     await commit({
-      ...under('app', chart({ shown }, { ...files, 'ci/base.yaml': 'b: 1\nc: 1\nd: 1' })),
+      ...under('app', chart({ shown }, { ...files, 'ci/base.yaml': 'b: 1\nc: 1\nd: 1', 'z.yml': '' })),
       'prod.yaml': 'c: 2\nd: 2',
     });
     await symlink('../prod.yaml', join(directory, 'app/values-prod.yaml'));
     const source = await commit({});
     const deploy = (...valuesFiles: string[]) =>
       env.deploy('layers', 'helm', source, { installNamespace: 'layers', config: { valuesFiles, values: 'd: 3' } });
-    await deploy('./ci/base.yaml', 'values-prod.yaml');
+    await deploy('./ci/base.yaml', 'values-prod.yaml', 'z.yml');
     await env.installed('layers');
     expect(await releases.data('layers', 'shown')).toEqual({ all: '{"a":0,"b":1,"c":2,"d":3}', files: '0' });
+    await expect.poll(() => warnings('layers')).toContain('z.yml is empty');
 
     await deploy('../prod.yaml');
     await env.condition('layers', 'HasValidBundle', { status: 'False', message: /valuesFiles\[0\].*symbolic link/ });

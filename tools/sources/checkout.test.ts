@@ -2,19 +2,21 @@ import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, rm, symlink } from 'node:fs/promises';
 import type { RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { json } from 'node:stream/consumers';
 
 import { DEFAULT_LIMITS, missingUnder, readDirectory, whyMissing, type Files, type Format } from '@rukpak/core';
 import { helmFormat } from '@rukpak/format-helm';
 import { plainFormat } from '@rukpak/format-plain';
 import { registryFormat } from '@rukpak/format-registry';
-import { afterAll, describe, expect, test } from 'vitest';
+import { ensureTestTools } from '@rukpak/local-cluster';
+import { afterAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 
 import { fetchedFiles, unpacked, type Texts } from './fetch.js';
 import { writeFiles } from './files.js';
 import { createRepository, gitBackend } from './git-server.js';
 import { BASIC, LOGIN, Servers, behindLogin } from './loopback-server.js';
+import { startSshServer } from './ssh-server.js';
 
 const servers = new Servers();
 const root = await mkdtemp(join(tmpdir(), 'rukpak-checkout-test-'));
@@ -130,6 +132,17 @@ describe('submodules', async () => {
       expect.stringMatching(/^submodule "app\/unpushed" .*was not found.*that the commit is pushed/),
     ]);
     silent.requests.length = 0;
+  });
+
+  test('are fetched over SSH with the same key, but LFS files are not', async () => {
+    const server = await startSshServer(servers, root);
+    vi.stubEnv('PATH', [process.env.PATH, dirname((await ensureTestTools()).ssh)].join(delimiter));
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const login = { 'ssh-privatekey': server.privateKey, 'ssh-knownhosts': server.knownHosts };
+    const source = git('lib', { ...withLogin, repository: server.urlOf('lib'), directory: 'base/leaf' });
+    const files = await fetchedFiles(source, { secrets: { login } });
+    expect(textOf(files)).toEqual({ 'c.yaml': 'c' });
+    expect(whyMissing(files, 'big')).toContain('git.repository must be an https URL');
   });
 
   test('nest five deep', async () => {

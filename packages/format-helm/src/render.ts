@@ -6,7 +6,7 @@ import { defaultsOf } from './chart/enabled.js';
 import { confineSchemas } from './chart/schema.js';
 import { allCharts, chartRoot, loadChart, type Chart } from './chart/tree.js';
 import { localDependencyWarnings } from './chart/unpack.js';
-import { valuesFileLayers, withoutSetAside } from './chart/values-files.js';
+import { emptyValuesWarnings, valuesFileLayers, withoutSetAside } from './chart/values-files.js';
 import { dryRun } from './dry-run.js';
 import { claimRelease, droppedObjects, lostValuesWarnings } from './release/adoption.js';
 import { releaseContents } from './release/contents.js';
@@ -75,6 +75,7 @@ export async function renderChart(input: Input, context: FormatContext): Promise
         (key) => `spec.config.${key} is ignored: helm+v3 reads only values, valuesFrom, valuesFiles and releaseName`,
       ),
       ...nameWarnings,
+      ...emptyValuesWarnings(layers, config.valuesFiles),
       ...localDependencyWarnings(chart),
       ...schemas.warnings,
       ...warningsOf(manifests),

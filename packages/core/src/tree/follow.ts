@@ -3,6 +3,8 @@ import type { Tree, TreeNode } from './nodes.js';
 
 /** As in Linux. */
 const MAX_LINKS = 40;
+/** Of all the targets on one path together. It bounds the work that a small archive can ask for. */
+const MAX_LENGTH = 4096;
 
 /** A node, and where it really is: `path` has no link in it. */
 export interface Place {
@@ -33,9 +35,10 @@ export function childOf(parent: Place, name: string, node: TreeNode): Place {
 /** Resolves a path from a directory as a file system does, to a file or a directory. So `..` after a link leaves its target. */
 export async function follow(tree: Tree, from: Place, path: string): Promise<Place> {
   let place = from;
-  let links = 0;
+  let [links, length] = [0, 0];
   const pending: string[] = [];
   const turnTo = (target: string): void => {
+    if ((length += target.length) > MAX_LENGTH) throw new DeadEnd('loop', place);
     if (target.startsWith('/')) {
       if (tree.kind !== 'image') throw new DeadEnd('outside', place);
       place = rootOf(tree);

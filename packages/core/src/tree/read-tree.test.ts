@@ -49,10 +49,11 @@ test.each<[Record<string, string>, string, string]>([
   [{ 'app/l': '> b' }, 'l', 'link "app/l" points to "b", which is not in the repository: correct the link'],
   [{ 'app/l': '> a/b' }, 'l', 'not in the repository'],
   [{ 'app/l': '> l' }, 'l', 'loop'],
+  [{ 'app/l': `> ${'./'.repeat(3000)}a` }, 'l', 'loop'],
   [{ 'app/l': '> .' }, 'l/a', 'loop'],
   [{ 'app/l': '> ..' }, 'l', 'loop'],
   [{ 'app/l': '> ../x', 'x/m': '> ../y', 'y/n': '> ../x' }, 'l/m/n', 'link "y/n" points to "../x", which leads round'],
-])('%j lacks %s, and keeps the rest', async (entries, path, why) => {
+])('link %# is missing, and the rest is kept', async (entries, path, why) => {
   const found = await read({ 'app/a': '1', ...entries });
   expect(whyMissing(found, path)).toContain(why);
   expect(asText(found)).toEqual({ a: '1' });

@@ -10,7 +10,7 @@ import { allCharts, chartRoot, checkDepth, loadChart, subchartEntries, type Char
 import { setAsideValues } from './values-files.js';
 
 /** What Helm itself reads as text, in a chart or a subchart. The rest is data, which `.Files` must give unchanged. */
-const READ_BY_HELM = /^(charts\/[^/]+\/)*((Chart|values|requirements)\.yaml$|values\.schema\.json$|templates\/)/;
+const READ_BY_HELM = /^(charts\/[^/]+\/)*((Chart|values|requirements)\.(yaml|lock)$|values\.schema\.json$|templates\/)/;
 
 /**
  * Checks a chart, and returns it in one directory as RukPak stored it. Subchart archives are expanded, so that Helm

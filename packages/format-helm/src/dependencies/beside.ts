@@ -5,6 +5,7 @@ import { filesUnder, type Files } from '@rukpak/core';
 import { readMetadata } from '../chart/metadata.js';
 
 export const LOCAL = 'file://';
+const MAX_CHARTS = 200;
 
 /**
  * An archive has no `directory` to say which of its charts is meant. Where all but one are the `file://` dependencies
@@ -12,6 +13,7 @@ export const LOCAL = 'file://';
  */
 export function chartAmongDependencies(files: Files): string | undefined {
   const directories = [...files.keys()].flatMap((path) => /^(.+)\/Chart\.yaml$/.exec(path)?.[1] ?? []);
+  if (directories.length > MAX_CHARTS) return undefined;
   const outermost = directories.filter((inner) => !directories.some((outer) => inner.startsWith(`${outer}/`)));
   const used = new Set(outermost.flatMap((directory) => localDependencies(files, directory)));
   const [only, ...others] = outermost.filter((directory) => !used.has(directory));

@@ -7,6 +7,7 @@ import {
   missingUnder,
   refuseMissing,
   resolveSource,
+  withMissing,
   type Files,
   type References,
   type SourceContext,
@@ -92,7 +93,7 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
     refuseMissing(missingUnder(files).filter(({ path }) => needs(path, true) && !isStray(path)));
   }
   const unpacked = await withFormatContext(runtime, (context) => format.unpack(files, context));
-  await content.save(bundle, unpacked, pin).catch(prefixed('persist bundle content: '));
+  await content.save(bundle, withRefetchHint(unpacked, bundle), pin).catch(prefixed('persist bundle content: '));
   return { state: 'unpacked', pin };
 }
 
@@ -104,6 +105,15 @@ function asPinned(files: Files, expected: string | undefined): { files: Files; d
   throw new InvalidInput(
     `source bundle content: the source now gives ${digest}, but this Bundle was unpacked as ${expected} and its ` +
       'stored copy is lost: restore the original, or delete the Bundle to accept the new content',
+  );
+}
+
+/** The stored record outlasts its cause, such as a server that was down. */
+function withRefetchHint(content: Files, { metadata }: Bundle): Files {
+  const hint = `A Bundle is fetched only once, so unless its source changes, delete Bundle "${metadata.name}" afterwards`;
+  return withMissing(
+    content,
+    missingUnder(content).map(({ path, why }) => ({ path, why: `${why}. ${hint}` })),
   );
 }
 

@@ -13,6 +13,7 @@ const MAX_LINK_BYTES = 4096;
 const LISTING_BYTES_PER_FILE = 1024;
 const LISTINGS_AT_ONCE = 4;
 const MAX_LEVEL_ENTRIES = 100_000;
+const LISTED_PER_FILE = 10;
 
 interface TreeEntry {
   mode: string;
@@ -32,6 +33,17 @@ export interface Elsewhere {
 export function commitTree(git: Git, commit: string, limits: Limits, elsewhere: Elsewhere): DirectoryNode {
   const readBlob = batched((blobs: TreeEntry[]) => readBlobs(git, blobs));
   const inTurn = pLimit(LISTINGS_AT_ONCE);
+  let [listed, linkBytes] = [0, 0];
+
+  /** Every listing is kept, and each link can ask for another. */
+  async function listWithinLimits(args: string[]): Promise<TreeEntry[]> {
+    enforceLimit(limits, 'files', (listed - MAX_LEVEL_ENTRIES) / LISTED_PER_FILE);
+    const entries = await list(git, args, limits);
+    listed += entries.length;
+    for (const { mode, size } of entries) if (mode === SYMLINK_MODE) linkBytes += Math.min(size, MAX_LINK_BYTES);
+    enforceLimit(limits, 'contentBytes', linkBytes);
+    return entries;
+  }
 
   async function nodeOf(entry: TreeEntry, path: string): Promise<TreeNode> {
     const { type, mode, id, size } = entry;
@@ -45,7 +57,7 @@ export function commitTree(git: Git, commit: string, limits: Limits, elsewhere: 
   /** A large repository is listed one level at a time, on the way to the directory that is wanted whole. */
   function directoryAt(id: string, path: string): DirectoryNode {
     const load = async (whole: boolean): Promise<ReadonlyMap<string, TreeNode>> => {
-      const entries = await inTurn(() => list(git, whole ? ['-r', id] : [id], limits));
+      const entries = await inTurn(listWithinLimits, whole ? ['-r', id] : [id]);
       const nodes = entries.map(async (entry): Promise<[string, TreeNode]> => {
         const name = bundlePath(entry.name);
         return [name, await nodeOf(entry, posix.join(path, name))];
