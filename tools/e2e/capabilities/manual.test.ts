@@ -29,8 +29,13 @@ async function validate(object: KubeObject) {
   await env.kubectl('apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', file);
 }
 
-/** The same class of Bundle, from a loopback server, with its files in that directory. */
-function onLoopback(name: string, { provisionerClassName }: BundleSpec, directory = ''): BundleSpec {
+/** The same class of Bundle, from a loopback server, with its files in that directory, and those that `named` lists. */
+function onLoopback(
+  name: string,
+  { provisionerClassName }: BundleSpec,
+  directory = '',
+  named: string[] = [],
+): BundleSpec {
   const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === provisionerClassName);
   if (!format) throw new Error(`${provisionerClassName} is not one of the provisioners`);
   const files =
@@ -38,6 +43,7 @@ function onLoopback(name: string, { provisionerClassName }: BundleSpec, director
       ? operatorBundle(name, { modes: INSTALL_MODES })
       : bundleOf(format, name, [configMap('default', name)]);
   const placed = Object.entries(files).map(([path, content]) => [join('.', directory, path), content]);
+  for (const path of named) placed.push([path, '{}']);
   return { provisionerClassName, source: env.serve(Object.fromEntries(placed)) };
 }
 
@@ -67,7 +73,10 @@ async function createWhatItNames({
 async function installDeployment({ spec, ...rest }: BundleDeployment) {
   const { name } = rest.metadata;
   await createWhatItNames(spec);
-  const template = { ...spec.template, spec: onLoopback(name, spec.template.spec, spec.config?.path) };
+  const template = {
+    ...spec.template,
+    spec: onLoopback(name, spec.template.spec, spec.config?.path, spec.config?.valuesFiles),
+  };
   await env.client.create({ ...rest, spec: { ...spec, template } });
   if (spec.suspend) await env.condition(name, 'Progressing', { reason: 'Suspended' });
   else await env.installed(name);
