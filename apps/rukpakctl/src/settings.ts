@@ -3,20 +3,23 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 
 import { namespaceOption, parseName, parseNamespace } from './options.js';
 import { addConfigOptions, readConfig, type ConfigOptions } from './rendering/config-file.js';
+import { patchesOption, readPatches, type PatchesOptions } from './rendering/patches-file.js';
 
 type Settings = Omit<BundleDeploymentSpec, 'provisionerClassName' | 'template'>;
 
 export interface SettingOptions
-  extends ConfigOptions, Pick<Settings, 'adopt' | 'deletionPolicy' | 'serviceAccount' | 'dependsOn' | 'approval'> {
+  extends
+    ConfigOptions,
+    PatchesOptions,
+    Pick<Settings, 'adopt' | 'deletionPolicy' | 'serviceAccount' | 'dependsOn' | 'approval'> {
   namespace?: string;
 }
 
 /** The flags that decide which objects a deployment has. */
 export function addRenderSettingOptions(command: Command): Command {
-  return addConfigOptions(command.addOption(namespaceOption())).option(
-    '--adopt',
-    'take over existing objects that no other deployment owns',
-  );
+  return addConfigOptions(command.addOption(namespaceOption()))
+    .addOption(patchesOption())
+    .option('--adopt', 'take over existing objects that no other deployment owns');
 }
 
 /** The flags for what a deployment says besides its class and template. */
@@ -54,7 +57,8 @@ export async function readSettings(
     );
   }
   const config = await readConfig(options, current?.config);
-  return { installNamespace, config, adopt, serviceAccount, dependsOn, deletionPolicy, approval };
+  const patches = await readPatches(options);
+  return { installNamespace, config, patches, adopt, serviceAccount, dependsOn, deletionPolicy, approval };
 }
 
 function parseAccount(text: string): Settings['serviceAccount'] {

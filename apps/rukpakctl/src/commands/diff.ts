@@ -1,12 +1,15 @@
+import type { Files } from '@rukpak/core';
 import type { KubeClient } from '@rukpak/kube';
 import { Option, type Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { requireDeployment } from '../deployments.js';
 import { differencesBetween, parseRevisionRange, type RevisionRange } from '../diff/between-revisions.js';
+import { proposeNested } from '../diff/nested.js';
 import { previewPending } from '../diff/pending.js';
 import { propose, type ProposalOptions } from '../diff/proposal.js';
-import { printDifferences, printProposal } from '../diff/report.js';
+import { printDifferences, printExpanded, printProposal } from '../diff/report.js';
+import { expandOption, remarksOn } from '../expand/follow-nested.js';
 import { openInstallation } from '../inspect/installation.js';
 import { readLocalBundle } from '../local-bundle.js';
 import { formatOption, helmBinaryOption, outputOption, parseName, systemNamespaceOption } from '../options.js';
@@ -21,18 +24,20 @@ Exits with 0 if nothing would change, 1 if something would, and 2 on a failure.
 Examples:
   rukpakctl diff shop ./bundle
   rukpakctl diff web ./chart -f values.yaml
+  rukpakctl diff fleet ./deployments --expand
   rukpakctl diff shop --pending
   rukpakctl diff shop --revisions 3..5
   rukpakctl diff shop ./bundle -o json | jq '.changes[] | select(.action == "delete")'`;
 
 interface DiffOptions extends ProposalOptions {
   output?: DataFormat;
+  expand?: boolean;
   pending?: boolean;
   revisions?: RevisionRange;
 }
 
 // A stored revision is not rendered again.
-const RENDER_SETTINGS = ['namespace', 'config', 'values', 'adopt', 'format'];
+const RENDER_SETTINGS = ['namespace', 'config', 'values', 'patches', 'adopt', 'format'];
 
 export function registerDiff(program: Command): void {
   addRenderSettingOptions(program.command('diff'))
@@ -50,6 +55,7 @@ export function registerDiff(program: Command): void {
         .argParser(parseRevisionRange)
         .conflicts(RENDER_SETTINGS),
     )
+    .addOption(expandOption().conflicts('revisions'))
     .addOption(formatOption('told from the files'))
     .addOption(outputOption())
     .addOption(helmBinaryOption())
@@ -65,21 +71,30 @@ async function diff(name: string, location: string | undefined, options: DiffOpt
   if ((location === undefined) !== Boolean(options.pending ?? options.revisions))
     throw new Error('give exactly one of a bundle, --pending and --revisions');
   const files = location === undefined ? undefined : await readLocalBundle(location);
-  const differs = await withCluster(command, async (client) =>
-    files
-      ? printProposal(await propose(client, name, files, options), options.output)
-      : diffStored(client, name, options),
-  );
+  const differs = await withCluster(command, (client) => compare(client, name, files, options));
   process.exitCode = differs ? EXIT.different : EXIT.same;
 }
 
-async function diffStored(
+/** Prints the differences, and says whether there are any. */
+async function compare(
   client: KubeClient,
   name: string,
-  { revisions, systemNamespace, output }: DiffOptions,
+  files: Files | undefined,
+  options: DiffOptions,
 ): Promise<boolean> {
-  const deployment = await requireDeployment(client, name);
-  if (!revisions) return printProposal(await previewPending(client, deployment, systemNamespace), output);
-  const { history } = await openInstallation(client, deployment, systemNamespace);
-  return printDifferences(await differencesBetween(history, name, revisions), output);
+  const { revisions, systemNamespace, output } = options;
+  if (revisions) {
+    const { history } = await openInstallation(client, await requireDeployment(client, name), systemNamespace);
+    return printDifferences(await differencesBetween(history, name, revisions), output);
+  }
+  const proposal = files
+    ? await propose(client, name, files, options)
+    : await previewPending(client, await requireDeployment(client, name), systemNamespace);
+  if (!options.expand) return printProposal(proposal, output);
+
+  const nested = await proposeNested(client, name, proposal, options);
+  const differs = printExpanded(proposal, nested, output);
+  const { errors } = remarksOn(nested);
+  if (errors.length > 0) throw new Error(errors.join('\n'));
+  return differs;
 }

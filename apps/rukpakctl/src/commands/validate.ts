@@ -1,17 +1,20 @@
 import { FORMAT_NAMES } from '@rukpak/api';
 import type { Files } from '@rukpak/core';
-import { messageOf, type KubeObject } from '@rukpak/kube';
+import { messageOf, type KubeClient, type KubeObject } from '@rukpak/kube';
 import { PROVISIONER_IDS } from '@rukpak/local-cluster';
 import { buildRevision } from '@rukpak/revisions';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
+import { proposeNested } from '../diff/nested.js';
 import { propose, type ProposalOptions } from '../diff/proposal.js';
+import { expandLocally } from '../expand/expand-locally.js';
+import { expandOption, remarksOn, type Declares, type Nested } from '../expand/follow-nested.js';
 import { readLocalBundle } from '../local-bundle.js';
 import { formatOption, helmBinaryOption, outputOption, releaseNameOption, systemNamespaceOption } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { counted, print } from '../output/messages.js';
-import { formatOf, localBuild } from '../rendering/local-build.js';
+import { formatOf, localBuild, type LocalBuild } from '../rendering/local-build.js';
 import { addRenderSettingOptions, readSettings } from '../settings.js';
 import { paint, printable } from '../terminal.js';
 
@@ -19,25 +22,34 @@ const EXAMPLES = `
 Examples:
   rukpakctl validate ./bundle                        needs no cluster
   rukpakctl validate bundles/* --strict              for CI: a warning fails too
+  rukpakctl validate ./deployments --expand          also what each BundleDeployment in it installs
   rukpakctl validate ./chart --server --name web     also asks the cluster, as deployment "web"`;
 
 interface ValidateOptions extends ProposalOptions {
   name: string;
+  expand?: boolean;
   server?: boolean;
   strict?: boolean;
   output?: DataFormat;
 }
 
 interface Findings {
-  objects: KubeObject[];
+  objects: readonly KubeObject[];
   warnings: string[];
+}
+
+interface Checked {
+  own: Findings;
+  nested: Nested<Findings>[];
 }
 
 interface BundleReport {
   bundle: string;
   valid: boolean;
   format?: string;
+  /** With those of the nested deployments. */
   objects?: number;
+  nested?: { name: string; parent: string; state: string }[];
   warnings: string[];
   error?: string;
 }
@@ -48,6 +60,7 @@ export function registerValidate(program: Command): void {
     .argument('<bundle...>', 'directories, .tgz files or files of manifests')
     .option('--server', "also check kinds, fields and ownership, by the cluster's dry run")
     .option('--strict', 'fail on a warning too')
+    .addOption(expandOption())
     .addOption(formatOption('told from the files'))
     .addOption(releaseNameOption())
     .addOption(outputOption())
@@ -72,26 +85,47 @@ async function validateBundle(bundle: string, options: ValidateOptions, command:
   try {
     const files = await readLocalBundle(bundle);
     const format = FORMAT_NAMES[PROVISIONER_IDS[options.format ?? formatOf(files)]];
-    const { objects, warnings } = options.server
-      ? await withCluster(command, (client) => propose(client, options.name, files, options))
-      : await checkOffline(files, options);
-    return { bundle, valid: !options.strict || warnings.length === 0, format, objects: objects.length, warnings };
+    const { own, nested } = options.server
+      ? await withCluster(command, (client) => checkOnServer(client, files, options))
+      : await checkOffline(files, options, command);
+    const { warnings: ofNested, errors } = remarksOn(nested);
+    const warnings = [...own.warnings, ...ofNested];
+    const followed = nested.flatMap((each) => (each.state === 'followed' ? [each.result] : []));
+    return {
+      bundle,
+      valid: errors.length === 0 && (!options.strict || warnings.length === 0),
+      format,
+      objects: [own, ...followed].reduce((sum, { objects }) => sum + objects.length, 0),
+      nested: options.expand ? nested.map(({ name, parent, state }) => ({ name, parent, state })) : undefined,
+      warnings,
+      error: errors.join('\n') || undefined,
+    };
   } catch (error) {
     return { bundle, valid: false, warnings: [], error: messageOf(error) };
   }
 }
 
-async function checkOffline(files: Files, options: ValidateOptions): Promise<Findings> {
-  const { name, helmBinary, format = formatOf(files) } = options;
-  const spec = await readSettings(options, PROVISIONER_IDS[format]);
-  const { request, unpack } = await localBuild(files, { format, name, spec, helmBinary });
-  const { revision, warnings } = await buildRevision(request, unpack);
-  return { objects: revision.objects, warnings };
+async function checkOnServer(client: KubeClient, files: Files, options: ValidateOptions): Promise<Checked> {
+  const own = await propose(client, options.name, files, options);
+  return { own, nested: options.expand ? await proposeNested(client, options.name, own, options) : [] };
 }
 
-function reportLines({ bundle, valid, format, objects, warnings, error }: BundleReport): string[] {
+async function checkOffline(files: Files, options: ValidateOptions, command: Command): Promise<Checked> {
+  const { name, helmBinary, systemNamespace, format = formatOf(files) } = options;
+  const spec = await readSettings(options, PROVISIONER_IDS[format]);
+  const own = await checkBuild(await localBuild(files, { format, name, spec, helmBinary, systemNamespace }));
+  return { own, nested: options.expand ? await expandLocally(own, options, command, checkBuild) : [] };
+}
+
+async function checkBuild({ request, unpack }: LocalBuild): Promise<Findings & Declares> {
+  const { revision, warnings } = await buildRevision(request, unpack);
+  return { objects: revision.objects, namespace: revision.namespace, warnings };
+}
+
+function reportLines({ bundle, valid, format, objects, nested, warnings, error }: BundleReport): string[] {
   const indented = (text: string): string => printable(text).replaceAll('\n', '\n    ');
-  const content = objects === undefined ? '' : ` (${format}, ${counted(objects, 'object')})`;
+  const within = nested ? `, ${counted(nested.length, 'nested deployment')}` : '';
+  const content = objects === undefined ? '' : ` (${format}, ${counted(objects, 'object')}${within})`;
   return [
     `${printable(bundle)}: ${valid ? paint('green', 'valid') : paint('red', 'invalid')}${content}`,
     ...warnings.map((warning) => `  ${paint('yellow', 'warning:')} ${indented(warning)}`),

@@ -15,6 +15,18 @@ export function parseRevisionRange(text: string): RevisionRange {
   return [Number(from), Number(to)];
 }
 
+export function compareManifests(from: readonly KubeObject[], to: readonly KubeObject[]): Difference[] {
+  const byKey = (objects: readonly KubeObject[]): Map<string, KubeObject> =>
+    new Map(objects.map((object) => [keyOf(refOf(object)), object]));
+  const [old, current] = [byKey(from), byKey(to)];
+
+  return [...new Map([...current, ...old])].flatMap(([key, object]): Difference[] => {
+    const { before, after } = comparable({ before: old.get(key), after: current.get(key) });
+    const action = !before ? 'create' : after ? 'update' : 'delete';
+    return before === after ? [] : [{ action, ...refOf(current.get(key) ?? object), before, after }];
+  });
+}
+
 /** How the manifests of two stored revisions differ. The cluster plays no part. */
 export async function differencesBetween(history: History, name: string, range: RevisionRange): Promise<Differences> {
   const load = async (number: number): Promise<Revision> => {
@@ -26,15 +38,7 @@ export async function differencesBetween(history: History, name: string, range: 
     );
   };
   const [from, to] = [await load(range[0]), await load(range[1])];
-  const byKey = ({ objects, hooks }: Revision): Map<string, KubeObject> =>
-    new Map([...objects, ...hooks].map((object) => [keyOf(refOf(object)), object]));
-  const [old, current] = [byKey(from), byKey(to)];
-
-  const changes = [...new Map([...current, ...old])].flatMap(([key, object]): Difference[] => {
-    const { before, after } = comparable({ before: old.get(key), after: current.get(key) });
-    const action = !before ? 'create' : after ? 'update' : 'delete';
-    return before === after ? [] : [{ action, ...refOf(current.get(key) ?? object), before, after }];
-  });
+  const changes = compareManifests([...from.objects, ...from.hooks], [...to.objects, ...to.hooks]);
   const due = range[0] < range[1] ? rolloutHooks(to.hooks, 'upgrade') : [];
   const hooks = due.map(({ event, hook }) => ({ event, ...refOf(hook) }));
   return { changes, reapplied: [], hooks };

@@ -56,7 +56,16 @@ export async function propose(
     references,
     cluster: installation,
   });
-  const { steps, revision, warnings } = await stepsFor(installation, build, digestFiles(files));
+  return proposeBuild(installation, build, digestFiles(files));
+}
+
+/** What the provisioner would do with this build, whose content has the given digest. */
+export async function proposeBuild(
+  installation: OpenInstallation,
+  build: LocalBuild,
+  contentDigest: string,
+): Promise<Proposal> {
+  const { steps, revision, warnings } = await stepsFor(installation, build, contentDigest);
   const previewed = await preview(plan(installation.target, steps));
   return { ...previewed, objects: revision.objects, warnings: [...warnings, ...warningsIn(previewed)] };
 }

@@ -1,10 +1,12 @@
 import { describeRef } from '@rukpak/kube';
 import { structuredPatch } from 'diff';
 
+import { remarksOn, type Nested } from '../expand/follow-nested.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { note, print, say, warn } from '../output/messages.js';
 import { paint, type Style } from '../terminal.js';
 import { differencesOf, type Difference, type Differences } from './differences.js';
+import type { NestedProposal } from './nested.js';
 import type { Proposal } from './proposal.js';
 
 // Comparing two large and unrelated texts takes quadratic time.
@@ -22,19 +24,59 @@ export function printProposal(proposal: Proposal, output?: DataFormat): boolean 
 
 export function printDifferences({ changes, reapplied, hooks }: Differences, output?: DataFormat): boolean {
   if (!output) print(hooks.flatMap(hookLines));
-  if (output) {
-    const entries = changes.map(({ before, after, ...change }) => ({
-      ...change,
-      diff: unifiedDiff({ ...change, before, after }).join('\n') || undefined,
-    }));
-    printData({ changes: entries, reapplied, hooks }, output);
-  } else if (changes.length > 0) {
+  if (output) printData(asData({ changes, reapplied, hooks }), output);
+  else if (changes.length > 0) {
     print(changes.flatMap(changeLines));
     say(tally(changes));
   } else note('no differences');
+  noteUnseen({ changes, reapplied, hooks });
+  return changes.length > 0;
+}
+
+/** A proposal, and then what each nested deployment would do. True if anything differs. */
+export function printExpanded(
+  proposal: Proposal,
+  nested: readonly Nested<NestedProposal>[],
+  output?: DataFormat,
+): boolean {
+  [...proposal.warnings, ...remarksOn(nested).warnings].forEach((warning) => warn(warning));
+  const own = differencesOf(proposal);
+  const followed = nested.flatMap((each) =>
+    each.state === 'followed' ? [{ ...each, ...each.result.differences }] : [],
+  );
+  const changes = [own, ...followed].flatMap((each) => each.changes);
+  if (output) {
+    const entries = nested.map((each) => {
+      const { name, parent, state } = each;
+      return state === 'followed' ? { name, parent, state, ...asData(each.result.differences) } : each;
+    });
+    printData({ ...asData(own), nested: entries }, output);
+  } else {
+    print([...own.hooks.flatMap(hookLines), ...own.changes.flatMap(changeLines)]);
+    for (const { name, parent, changes: ofIt } of followed.filter((each) => each.changes.length > 0)) {
+      const title = paint('bold', `## BundleDeployment ${name}, in ${parent}: ${tally(ofIt)}`);
+      print([title, '', ...ofIt.flatMap(changeLines)]);
+    }
+    if (changes.length > 0) say(tally(changes));
+    else if (nested.every(({ state }) => state !== 'failed')) note('no differences');
+  }
+  [own, ...followed].forEach(noteUnseen);
+  for (const { waitingFor } of proposal.waits) note(`the rollout would wait for ${waitingFor}`);
+  return changes.length > 0;
+}
+
+function asData({ changes, reapplied, hooks }: Differences): object {
+  const entries = changes.map(({ before, after, ...change }) => ({
+    ...change,
+    diff: unifiedDiff({ ...change, before, after }).join('\n') || undefined,
+  }));
+  return { changes: entries, reapplied, hooks };
+}
+
+/** What would happen although no difference shows it. */
+function noteUnseen({ reapplied, hooks }: Differences): void {
   for (const ref of reapplied) note(`${describeRef(ref)} would be applied again, with the same result`);
   for (const hook of hooks) note(`the ${hook.event} hook ${describeRef(hook)} would run`);
-  return changes.length > 0;
 }
 
 export function changeLines(change: Difference): string[] {

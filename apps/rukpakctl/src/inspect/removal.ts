@@ -1,9 +1,9 @@
 import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
-import { plan, preview } from '@rukpak/engine';
+import { plan, preview, type Preview } from '@rukpak/engine';
 import { isKind, type KubeClient, type ObjectRef } from '@rukpak/kube';
 import { UnreadableLedger, uninstallSteps } from '@rukpak/revisions';
 
-import { openInstallation } from './installation.js';
+import { openInstallation, type OpenInstallation } from './installation.js';
 
 export interface Removal {
   deleted: ObjectRef[];
@@ -23,22 +23,10 @@ export async function previewRemoval(
 
   async function add(living: BundleDeployment): Promise<void> {
     visited.add(living.metadata.name);
-    const deleting = { ...living, metadata: { ...living.metadata, deletionTimestamp: new Date().toISOString() } };
-    const isOrphaning = living.spec.deletionPolicy === 'Orphan';
-    const installation = await openInstallation(client, isOrphaning ? deleting : living, systemNamespace).catch(
-      (error: unknown) => {
-        if (!(isOrphaning && error instanceof UnreadableLedger)) throw error;
-        removal.warnings.push(`the objects that stay are not listed: ${error.message}`);
-      },
-    );
-    if (!installation) return;
-    const steps = await uninstallSteps({ ...installation, deployment: deleting }, installation.target);
-    for (const change of (await preview(plan(installation.target, steps))).changes) {
+    const { changes, warnings } = await previewUninstall(client, living, systemNamespace);
+    removal.warnings.push(...warnings);
+    for (const change of changes) {
       const { type, ref } = change;
-      if (isOrphaning) {
-        if (type === 'prune' || type === 'keep') removal.kept.push({ ...ref, reason: 'the deletion policy is Orphan' });
-        continue;
-      }
       if (type === 'prune' && isKind(ref, BUNDLE_DEPLOYMENT) && !visited.has(ref.name))
         await add(change.live as unknown as BundleDeployment);
       if (type === 'prune') removal.deleted.push(ref);
@@ -50,4 +38,30 @@ export async function previewRemoval(
 
   await add(deployment);
   return removal;
+}
+
+/** What deleting the deployment would do to its own objects. */
+export async function previewUninstall(
+  client: KubeClient,
+  living: BundleDeployment,
+  systemNamespace: string,
+): Promise<Preview & { warnings: string[] }> {
+  const deleting = { ...living, metadata: { ...living.metadata, deletionTimestamp: new Date().toISOString() } };
+  const isOrphaning = living.spec.deletionPolicy === 'Orphan';
+  let installation: OpenInstallation;
+  try {
+    installation = await openInstallation(client, isOrphaning ? deleting : living, systemNamespace);
+  } catch (error) {
+    if (!(isOrphaning && error instanceof UnreadableLedger)) throw error;
+    return { changes: [], waits: [], warnings: [`the objects that stay are not listed: ${error.message}`] };
+  }
+  const steps = await uninstallSteps({ ...installation, deployment: deleting }, installation.target);
+  const previewed = await preview(plan(installation.target, steps));
+  if (!isOrphaning) return { ...previewed, warnings: [] };
+  const changes = previewed.changes.flatMap((change): Preview['changes'] =>
+    change.type === 'prune' || change.type === 'keep'
+      ? [{ type: 'keep', ref: change.ref, reason: 'the deletion policy is Orphan' }]
+      : [],
+  );
+  return { changes, waits: [], warnings: [] };
 }

@@ -31,6 +31,8 @@ export interface LocalSettings extends Pick<BuildRequest, 'name' | 'spec' | 'clu
   helmBinary?: string;
   /** Absent in an offline build. */
   references?: References;
+  /** Default: that of the references. */
+  systemNamespace?: string;
 }
 
 export interface LocalBuild {
@@ -57,9 +59,10 @@ export async function localBuild(files: Files, settings: LocalSettings): Promise
   const runsKustomize = installer === 'kustomize' && [...files.keys()].some(isKustomizationFile);
   const runner = runnerOf(installer, helmBinary, runsKustomize ? await ensureKustomize() : undefined);
   const config = await resolveConfig(runner.format, spec, references);
+  const { systemNamespace = references.namespace } = settings;
   const bundleClass = PROVISIONER_IDS[format];
   return {
-    request: { runner, name, spec, bundleClass, config, systemNamespace: references.namespace, cluster },
+    request: { runner, name, spec, bundleClass, config, systemNamespace, cluster },
     unpack: () => unpacker.withContext((context) => unpacker.format.unpack(files, context)),
   };
 }

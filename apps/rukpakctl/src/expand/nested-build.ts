@@ -1,0 +1,63 @@
+import { BUNDLE, deploymentSpecSchema, type BundleDeployment } from '@rukpak/api';
+import { DEFAULT_LIMITS, fetchPin, resolveSource } from '@rukpak/core';
+import type { ChunkStore, Files, References, SourceContext } from '@rukpak/core';
+import type { ProvisionerName } from '@rukpak/local-cluster';
+
+import {
+  localBuild,
+  provisionerNamed,
+  runnerOf,
+  type LocalBuild,
+  type LocalSettings,
+} from '../rendering/local-build.js';
+import { describeIssues } from '../schema-issues.js';
+import { NotFollowed } from './follow-nested.js';
+
+export interface NestedSettings extends Pick<LocalSettings, 'helmBinary' | 'cluster'> {
+  references: References;
+}
+
+/** The formats that unpack and install a deployment. It throws what its provisioner or the API server would refuse. */
+export function formatsOf({ spec }: BundleDeployment): { format: ProvisionerName; installer: ProvisionerName } {
+  const { error } = deploymentSpecSchema.safeParse(spec);
+  if (error) throw new Error(describeIssues('spec', error.issues));
+  const named = (id: string): ProvisionerName => {
+    const name = provisionerNamed(id);
+    if (!name) throw new NotFollowed(`it belongs to ${id}, whose format rukpakctl cannot render`);
+    return name;
+  };
+  const bundleClass = spec.template.spec.provisionerClassName;
+  const [installer, format] = [named(spec.provisionerClassName), named(bundleClass)];
+  if (format === installer || runnerOf(installer).format.alsoInstalls?.includes(bundleClass))
+    return { format, installer };
+  throw new Error(
+    `${spec.provisionerClassName} does not install what ${bundleClass} unpacks: give spec.provisionerClassName and spec.template.spec.provisionerClassName the same value`,
+  );
+}
+
+/** What the deployment's source gives now, fetched from this machine as its provisioner would fetch it. */
+export async function fetchNested(deployment: BundleDeployment, references: References): Promise<Files> {
+  const { format } = runnerOf(formatsOf(deployment).format);
+  const { spec } = deployment.spec.template;
+  if (spec.source.type === 'upload')
+    throw new NotFollowed('its content is an upload, which has no address: give its files to this command instead');
+  const context: SourceContext = {
+    bundle: { ...BUNDLE, metadata: { name: deployment.metadata.name }, spec },
+    references,
+    // Only an upload is read from the store, and there may be no cluster to hold one.
+    store: undefined as unknown as ChunkStore,
+    limits: DEFAULT_LIMITS,
+    network: { mirrors: [], plainHttpRegistries: [] },
+    reads: (path) => format.reads?.(path) ?? true,
+    // Each step has the time limit of its own.
+    signal: new AbortController().signal,
+  };
+  const content = await fetchPin(await resolveSource(spec.source, context), context);
+  if (content.state === 'pending') throw new NotFollowed(content.message);
+  return content.files;
+}
+
+export function nestedBuild(deployment: BundleDeployment, files: Files, settings: NestedSettings): Promise<LocalBuild> {
+  const { metadata, spec } = deployment;
+  return localBuild(files, { ...settings, ...formatsOf(deployment), name: metadata.name, spec });
+}
