@@ -5,7 +5,7 @@ import { parseYaml, refOf, toYaml, type KubeObject } from '@rukpak/kube';
 import { describe, expect, test } from 'vitest';
 
 import { cliOf } from './cli-fixtures.js';
-import { chart, configMapOf } from './helm-fixtures.js';
+import { chart, configMapOf, under } from './helm-fixtures.js';
 import {
   childDeployment,
   claim,
@@ -59,6 +59,17 @@ describe.concurrent('--expand', () => {
     expect(await json('validate', path, '--expand', '--strict', ...offline())).toMatchObject([
       { valid: true, objects: objects.size, nested: { length: 4, 3: { name: 'deep', parent: 'team' } } },
     ]);
+  });
+
+  test('a chart is fetched with its local dependencies', async () => {
+    const dependencies = [{ name: 'hello-world', version: '1.0.0', repository: 'file://parts/inner' }];
+    const source = env.serve({
+      'Chart.yaml': toYaml({ apiVersion: 'v2', name: 'outer', version: '1.0.0', dependencies }),
+      ...under('parts/inner', GREETING),
+    });
+    const config = { values: { 'hello-world': { text: 'within' } } };
+    const path = await repository(ofClass(HELM_PROVISIONER, 'outer', source, { config }));
+    expect(await ok(['render', path, '--expand'])).toContain('text: within');
   });
 
   test('what the tree lacks is read from the cluster, and named if there is none', async () => {

@@ -7,6 +7,6 @@ export type { Offer } from './sources/source.js';
 export { lookUp } from './sources/steps.js';
 export { parseRange } from './versions/range.js';
 export { canonicalJson, omitEmpty, type GoValue } from './canonical-json.js';
-export { needsOf } from './needs.js';
+export { needsOf, refuseIncomplete } from './needs.js';
 export { gatherLocal } from './sources/local-files.js';
 export { literalFiles } from './tree/literal-files.js';

@@ -1,4 +1,5 @@
-import { toYaml } from '@rukpak/kube';
+import { toYaml, type KubeObject } from '@rukpak/kube';
+import { hasStandInName } from '@rukpak/kube/internal';
 import type { ProvisionerName } from '@rukpak/local-cluster';
 import { renderManifests } from '@rukpak/revisions';
 import type { Command } from 'commander';
@@ -98,7 +99,7 @@ async function renderBuild({ request, unpack }: LocalBuild, addsNamespace: boole
     memo,
   } = await renderManifests(request, await unpack());
   const format = provisionerNamed(request.bundleClass);
-  const all = [...sharedCrds, ...objects, ...hooks];
+  const all = [...sharedCrds, ...objects, ...hooks].map(withoutStandInName);
   return {
     namespace,
     // A registry+v1 conversion has placed its objects already.
@@ -106,4 +107,10 @@ async function renderBuild({ request, unpack }: LocalBuild, addsNamespace: boole
     warnings: format === 'plain' && request.config ? [...warnings, 'a plain bundle takes no config'] : warnings,
     lacksCertificates: format === 'registry' && Array.isArray(memo) && memo.length > 0,
   };
+}
+
+/** A hook with only a `generateName` is printed as it was written. Its name is chosen anew for each revision. */
+function withoutStandInName(object: KubeObject): KubeObject {
+  const { name: _standIn, ...metadata } = object.metadata;
+  return hasStandInName(object) ? ({ ...object, metadata } as KubeObject) : object;
 }

@@ -1,6 +1,7 @@
 import { BUNDLE, deploymentSpecSchema, type BundleDeployment } from '@rukpak/api';
 import { DEFAULT_LIMITS, fetchPin, resolveSource } from '@rukpak/core';
 import type { ChunkStore, Files, References, SourceContext } from '@rukpak/core';
+import { refuseIncomplete } from '@rukpak/core/internal';
 import type { ProvisionerName } from '@rukpak/local-cluster';
 
 import {
@@ -49,11 +50,13 @@ export async function fetchNested(deployment: BundleDeployment, references: Refe
     limits: DEFAULT_LIMITS,
     network: { mirrors: [], plainHttpRegistries: [] },
     reads: (path) => format.reads?.(path) ?? true,
+    format,
     // Each step has the time limit of its own.
     signal: new AbortController().signal,
   };
   const content = await fetchPin(await resolveSource(spec.source, context), context);
   if (content.state === 'pending') throw new NotFollowed(content.message);
+  refuseIncomplete(content.files, format);
   return content.files;
 }
 

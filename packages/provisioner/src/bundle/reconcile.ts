@@ -3,16 +3,14 @@ import {
   InvalidInput,
   digestFiles,
   fetchPin,
-  isStray,
   missingUnder,
-  refuseMissing,
   resolveSource,
   withMissing,
   type Files,
   type References,
   type SourceContext,
 } from '@rukpak/core';
-import { literalFiles, needsOf } from '@rukpak/core/internal';
+import { literalFiles, refuseIncomplete } from '@rukpak/core/internal';
 import { Failure, messageOf, type Result } from '@rukpak/kube';
 import { PATIENCE_MS, QUIET_MS, condition } from '@rukpak/lifecycle';
 
@@ -88,10 +86,7 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
 
   const { files, digest } = asPinned(fetched.files, bundle.status?.pin?.digest);
   const pin = { source: fetched.resolved, digest };
-  if (!format.checksMissing) {
-    const needs = format.needs?.(files) ?? needsOf(reads);
-    refuseMissing(missingUnder(files).filter(({ path }) => needs(path, true) && !isStray(path)));
-  }
+  refuseIncomplete(files, format);
   const unpacked = await withFormatContext(runtime, (context) => format.unpack(files, context));
   await content.save(bundle, withRefetchHint(unpacked, bundle), pin).catch(prefixed('persist bundle content: '));
   return { state: 'unpacked', pin };
