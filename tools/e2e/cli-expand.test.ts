@@ -1,6 +1,12 @@
 import { join } from 'node:path';
 
-import { HELM_PROVISIONER, REGISTRY_PROVISIONER, SYSTEM_NAMESPACE, type BundleSource } from '@rukpak/api';
+import {
+  HELM_PROVISIONER,
+  KUSTOMIZE_PROVISIONER,
+  REGISTRY_PROVISIONER,
+  SYSTEM_NAMESPACE,
+  type BundleSource,
+} from '@rukpak/api';
 import { parseYaml, refOf, toYaml, type KubeObject } from '@rukpak/kube';
 import { describe, expect, test } from 'vitest';
 
@@ -70,6 +76,33 @@ describe.concurrent('--expand', () => {
     const config = { values: { 'hello-world': { text: 'within' } } };
     const path = await repository(ofClass(HELM_PROVISIONER, 'outer', source, { config }));
     expect(await ok(['render', path, '--expand'])).toContain('text: within');
+  });
+
+  test('a bare folder of deployments leads to an overlay, whose generated Secret must not be encrypted', async () => {
+    const source = env.serve({
+      'base/kustomization.yaml': 'resources: [web.yaml]',
+      'base/web.yaml': toYaml(workload('', 'web')),
+      'prod/kustomization.yaml': 'resources: [../base]\nnamePrefix: prod-',
+      'sops/kustomization.yaml': 'secretGenerator: [{name: login, envs: [a.env]}]',
+      'sops/a.env': 'PASSWORD=ENC[AES256_GCM,data:YQ==,iv:YQ==,tag:YQ==,type:str]',
+    });
+    const overlay = (path: string) =>
+      directory({
+        'team/shop.yaml': toYaml(
+          ofClass(KUSTOMIZE_PROVISIONER, 'shop', source, { config: { path }, patches: scaled(3) }),
+        ),
+      });
+    expect(await json('render', await overlay('prod'), '--expand')).toMatchObject({
+      items: [
+        { kind: 'BundleDeployment' },
+        { metadata: { namespace: 'shop', name: 'prod-web' }, spec: { replicas: 3 } },
+      ],
+    });
+    const { stdout } = await env.rukpakctl(['diff', 'overlays', await overlay('prod'), '--expand']);
+    expect(stdout).toContain('# create Deployment shop/prod-web');
+    expect(await refused(['render', await overlay('sops'), '--expand'])).toMatch(
+      /Secret login-\w+ is encrypted with SOPS in data.PASSWORD/,
+    );
   });
 
   test('what the tree lacks is read from the cluster, and named if there is none', async () => {

@@ -208,8 +208,8 @@ function podSpecs(isPatch: boolean): fc.Arbitrary<object> {
 
 test('random patches give what kustomize gives', async () => {
   const pairs = fc.sample(fc.tuple(podSpecs(false), podSpecs(true)), {
-    seed: Number(process.env.SEED ?? 15),
-    numRuns: Number(process.env.RUNS ?? 300),
+    seed: 15,
+    numRuns: 300,
   });
   const stream = (side: 0 | 1) =>
     pairs
