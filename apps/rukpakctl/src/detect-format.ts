@@ -21,8 +21,11 @@ export function detectProvisioner(files: Files): string | undefined {
     const isBuilt = manifests.some(isKustomizationFile) || (isNested && hasKustomization(files));
     return isBuilt ? KUSTOMIZE_PROVISIONER : PLAIN_PROVISIONER;
   }
-  if (paths.some((path) => /^[^/]+\/Chart\.yaml$/.test(path))) return HELM_PROVISIONER;
-  if (paths.some(isKustomizationFile)) return KUSTOMIZE_PROVISIONER;
+  const chart = paths.find((path) => /^[^/]+\/Chart\.yaml$/.test(path))?.replace(/Chart\.yaml$/, '');
+  // A chart counts only as the bundle's one directory, so beside a kustomization it never did.
+  if (paths.some((path) => isKustomizationFile(path) && !(chart && path.startsWith(chart))))
+    return KUSTOMIZE_PROVISIONER;
+  if (chart) return HELM_PROVISIONER;
   // This is the parent of a bundle, and the plain format's error says which directory to name.
   if (paths.some((path) => path.includes('/manifests/'))) return undefined;
   return [...files].some(([path, content]) => isManifestFile(path, content)) ? KUSTOMIZE_PROVISIONER : undefined;

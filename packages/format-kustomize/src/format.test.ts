@@ -58,6 +58,15 @@ test('only what some build could read is stored', async () => {
   expect(await kustomizeFormat.unpack(content, context)).toEqual(content);
 });
 
+test('a large file is fetched only if something names it', () => {
+  const needs = kustomizeFormat.needs(
+    filesOf({ Kustomization: { configMapGenerator: [{ files: ['web/logo.png'] }] } }),
+  );
+  expect(['web/logo.png', 'docs/tour.mp4', 'a.yaml', 'a.env'].filter((path) => !needs(path, false))).toEqual([
+    'docs/tour.mp4',
+  ]);
+});
+
 test('a bare directory is read with its subfolders, and says what it passes over', async () => {
   const rendering = await render(
     {

@@ -8,6 +8,7 @@ import { isChart, surveyDirectory } from './bare-directory.js';
 import { buildKustomizations, type Found } from './build/build.js';
 import type { KustomizeConfig } from './config.js';
 import { describeDirectory, directoryOf, isInside, kustomizationDirectories, kustomizationsIn } from './layout.js';
+import { isManifestFile } from './manifest-files.js';
 
 export async function render(input: RenderInput<KustomizeConfig>, context: FormatContext): Promise<Rendering> {
   const { manifests, warnings } = await read(input.content, input.config.path, context).catch((error: unknown) => {
@@ -65,7 +66,8 @@ function explainEmptiness(files: Files, directory: string): string {
   const problem = paths.some((path) => isInside(directory, path))
     ? 'holds no kustomization and no Kubernetes object'
     : 'is not a directory of the bundle, or has no YAML in it';
-  const all = [...new Set([...kustomizationDirectories(files), ...paths.map(directoryOf).sort()])];
+  const withManifests = paths.filter((path) => isManifestFile(path, files.get(path) as Buffer)).map(directoryOf);
+  const all = [...new Set([...kustomizationDirectories(files), ...withManifests.sort()])];
   // In a large repository, the neighbours of a mistyped name help most.
   const nearby = all.filter((other) => isInside(directoryOf(directory), other));
   const choices = (nearby.length > 0 ? nearby : all)
