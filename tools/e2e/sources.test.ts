@@ -98,7 +98,12 @@ describe.concurrent.each(PROVISIONER_NAMES)('the %s provisioner installs from', 
     const name = `${format}-git`;
     const { repository, hash } = await commit(name, under('deploy', sampleBundle(format, name)));
     await repository.git('tag', 'v1');
-    const ref = { plain: { branch: 'main' }, registry: { tag: 'v1' }, helm: { commit: hash } }[format];
+    const ref = {
+      plain: { branch: 'main' },
+      registry: { tag: 'v1' },
+      helm: { commit: hash },
+      kustomize: { branch: 'main' },
+    }[format];
     // A chart may also be the root's only directory.
     const directory = format === 'helm' ? '.' : './deploy/';
     const at = (wanted: object) => git(`${gitOrigin}/${name}`, { directory, ref: wanted });
