@@ -20,6 +20,9 @@ export type YamlExample = { where: string } & (
   | { type: 'other' }
 );
 
+/** Their objects are shown beside ours, and the test cluster does not serve them. */
+const OTHER_TOOLS = /(argoproj\.io|fluxcd\.io|operators\.coreos\.com)\//;
+
 export function manualPages(): string[] {
   const docs = readdirSync(shippedPath('docs')).filter((name) => name.endsWith('.md'));
   return ['README.md', ...docs.map((name) => `docs/${name}`)];
@@ -50,11 +53,16 @@ export function yamlExamples(page: string): YamlExample[] {
 }
 
 function classify(where: string, document: unknown): YamlExample {
-  if (!isRecord(document)) return { where, type: 'other' };
+  if (!isRecord(document) || OTHER_TOOLS.test(String(document.apiVersion))) return { where, type: 'other' };
   if (document.kind === 'Kustomization' || 'patches' in document || 'components' in document) {
     return { where, type: 'kustomization', kustomization: { resources: ['../../default'], ...document } };
   }
-  if (document.apiVersion && document.kind) return { where, type: 'object', object: document as KubeObject };
+  if (document.apiVersion && document.kind) {
+    const { metadata, ...object } = document as KubeObject;
+    // As for a hook, a name is made from `generateName`.
+    const name = metadata.name || `${metadata.generateName}example`;
+    return { where, type: 'object', object: { ...object, metadata: { ...metadata, name } } };
+  }
   const spec = specExcerpt(document);
   return spec ? { where, type: 'object', object: deploymentAround(spec) } : { where, type: 'other' };
 }
