@@ -1,4 +1,3 @@
-import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -10,7 +9,7 @@ import { archiveOf } from '../sources/files.js';
 import { createRepository, gitBackend } from '../sources/git-server.js';
 import { Servers } from '../sources/loopback-server.js';
 import { configMaps, createNamespace, install, serveFiles, uninstall, yamlStream, type Batch } from './batch.js';
-import type { DevCluster } from './dev-cluster.js';
+import { peakSize } from './memory.js';
 import { finding, scaled, type Row } from './row.js';
 import { duration } from './sampling.js';
 
@@ -44,7 +43,7 @@ export const largeIndex: Row = {
       install(cluster, { name: 'indexed', members: [{ name: 'indexed', format: 'helm', source }] }),
       alongside(),
     ]).finally(() => servers.stop());
-    const peak = await peakSize(cluster);
+    const peak = await peakSize(cluster, 'helm');
     return finding(
       peak < 150 && other < large,
       `peak ${peak.toFixed(0)} MB; Installed after ${duration(large)}, and another chart meanwhile after ${duration(other)}`,
@@ -116,10 +115,4 @@ function* indexOf(bytes: number): Generator<string> {
     written += text.length;
     yield text;
   }
-}
-
-/** In MB, since the process began. */
-async function peakSize(cluster: DevCluster): Promise<number> {
-  const status = await readFile(`/proc/${await cluster.pid('helm')}/status`, 'utf8');
-  return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
 }

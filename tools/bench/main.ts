@@ -7,6 +7,7 @@ import { messageOf } from '@rukpak/kube';
 
 import { readCorpus } from '../corpus/corpus.js';
 import { buildApps } from '../e2e/support/build-apps.js';
+import { largeCatalogs } from './catalog.js';
 import { charts } from './charts.js';
 import { startDevCluster } from './dev-cluster.js';
 import { repair, scaling } from './fleet.js';
@@ -33,6 +34,7 @@ const ROWS = [
   steadyState,
   largeIndex,
   sharedLookups,
+  ...largeCatalogs,
 ];
 
 async function readArguments(): Promise<{ rows: Row[]; settings: Settings }> {

@@ -122,3 +122,9 @@ async function residentSize(pid: number): Promise<number> {
       : await outputOf('ps', ['-o', 'rss=', '-p', String(pid)]);
   return (Number(kibibytes) * 1024) / 1e6;
 }
+
+/** In MB, since the process began. */
+export async function peakSize(cluster: DevCluster, name: ProvisionerName): Promise<number> {
+  const status = await readFile(`/proc/${await cluster.pid(name)}/status`, 'utf8');
+  return (Number(/VmHWM:\s*(\d+)/.exec(status)?.[1]) * 1024) / 1e6;
+}

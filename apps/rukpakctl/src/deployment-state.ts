@@ -19,7 +19,9 @@ export function summaryOf(deployment: BundleDeployment): string {
   if (state !== 'installed') return message;
   const source = findCondition(deployment, 'SourceResolved');
   const hold = findCondition(deployment, 'Progressing');
-  const notable = [health, source, hold].find((condition) => condition?.status === 'False');
+  const notable =
+    [health, source, hold].find((condition) => condition?.status === 'False') ??
+    findCondition(deployment, 'Deprecated');
   return notable ? `${notable.reason}: ${notable.message}` : message;
 }
 

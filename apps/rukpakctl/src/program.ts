@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import manifest from '../package.json' with { type: 'json' };
 import { registerApprove } from './commands/approve.js';
 import { registerAlpha } from './commands/bootstrap.js';
+import { registerCatalog } from './commands/catalog.js';
 import { registerCheck } from './commands/check.js';
 import { registerCompletion } from './commands/completion.js';
 import { registerContent } from './commands/content.js';
@@ -35,7 +36,7 @@ const GROUPS: Record<string, ((program: Command) => void)[]> = {
     registerUninstall,
   ],
   'Inspect deployments:': [registerGet, registerStatus, registerHistory, registerContent],
-  'Work on a bundle:': [registerRender, registerValidate, registerDiff],
+  'Work on a bundle:': [registerRender, registerValidate, registerDiff, registerCatalog],
   'Set up a cluster:': [registerDev, registerCheck, registerMigrate, registerAlpha],
   'Other:': [registerVersion, registerCompletion],
 };

@@ -7,6 +7,9 @@ export interface SourceOptions {
   git?: string;
   url?: string;
   helmRepo?: string;
+  catalog?: string;
+  package?: string;
+  channel?: string;
   branch?: string;
   tag?: string;
   commit?: string;
@@ -18,7 +21,7 @@ export interface SourceOptions {
   secret?: string;
 }
 
-const SOURCES = ['image', 'git', 'url', 'helmRepo'];
+const SOURCES = ['image', 'git', 'url', 'helmRepo', 'catalog'];
 
 export function addSourceOptions(command: Command): Command {
   const only = (sources: string[], flags: string, description: string, ...rivals: string[]): Option =>
@@ -30,13 +33,16 @@ export function addSourceOptions(command: Command): Command {
     .addOption(only(['git'], '--git <repository>', 'install from a git repository'))
     .addOption(only(['url'], '--url <url>', 'install from a .tgz on a web server'))
     .addOption(only(['helmRepo'], '--helm-repo <url>', 'install from a Helm repository: https:// or oci://'))
+    .addOption(only(['catalog'], '--catalog <image>', 'install an operator from an OLM catalog'))
+    .addOption(only(['catalog'], '--package <name>', "with --catalog: the operator's package"))
+    .addOption(only(['catalog'], '--channel <name>', "with --catalog: the channel; otherwise the package's default"))
     .addOption(ofGit('--branch <name>', 'a branch', 'tag', 'commit'))
     .addOption(ofGit('--tag <name>', 'a tag', 'commit'))
     .addOption(ofGit('--commit <hash>', 'a full commit hash'))
     .addOption(ofGit('--directory <path>', "the bundle's root in the repository"))
     .addOption(
       only(
-        ['git', 'image', 'helmRepo'],
+        ['git', 'image', 'helmRepo', 'catalog'],
         '--semver <range>',
         'a version, or the highest in a range such as 1.x',
         'branch',
@@ -61,6 +67,16 @@ export function sourceOf(options: SourceOptions): BundleSource {
     options;
   const auth = secret === undefined ? undefined : { secret: { name: secret } };
   if (image) return { type: 'image', image: { ref: image, semver, pullSecret: secret } };
+  if (options.catalog) {
+    if (!options.package) throw new Error(`--catalog needs --package: see "rukpakctl catalog list ${options.catalog}"`);
+    const catalog = {
+      image: { ref: options.catalog, pullSecret: secret },
+      package: options.package,
+      channel: options.channel,
+      version: semver,
+    };
+    return { type: 'catalog', catalog };
+  }
   if (url) return { type: 'http', http: { url, digest, auth } };
   if (helmRepo) {
     if (!chart) throw new Error('--helm-repo needs --chart');
@@ -71,7 +87,7 @@ export function sourceOf(options: SourceOptions): BundleSource {
   }
   if (!git)
     throw new Error(
-      'name a source with --image, --git or --url, or a chart with --helm-repo; for local files, use "rukpakctl run"',
+      'name a source with --image, --git or --url, a chart with --helm-repo, or an operator with --catalog; for local files, use "rukpakctl run"',
     );
   if (!branch && !tag && !commit && !semver)
     throw new Error('--git needs one of --branch, --tag and --commit, or --semver');

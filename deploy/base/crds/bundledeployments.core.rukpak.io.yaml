@@ -113,7 +113,7 @@ spec:
                             type:
                               type: string
                               maxLength: 63
-                              description: "Which member is set: image, git, configMaps, upload, http or helmRepository."
+                              description: "Which member is set: image, git, configMaps, upload, http, helmRepository or catalog."
                             image:
                               type: object
                               properties:
@@ -389,31 +389,119 @@ spec:
                                 - url
                                 - chart
                               description: A chart in a Helm repository.
+                            catalog:
+                              type: object
+                              properties:
+                                image:
+                                  type: object
+                                  properties:
+                                    ref:
+                                      type: string
+                                      maxLength: 1024
+                                      description: Image reference, by tag or digest. With semver, only the repository.
+                                    semver:
+                                      type: string
+                                      maxLength: 256
+                                      description: A range of versions. The highest tag in it is used.
+                                      x-kubernetes-validations:
+                                        - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                            +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                            *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                            +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                            *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                            +-
+                                            +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                            *)*$')
+                                          message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                                    pullSecret:
+                                      type: string
+                                      maxLength: 253
+                                      description: An image pull Secret in the system namespace.
+                                    insecureSkipTLSVerify:
+                                      type: boolean
+                                      description: Skip the check of the registry's TLS certificate.
+                                    certificateData:
+                                      type: string
+                                      maxLength: 262144
+                                      description: PEM certificates of further authorities to trust for this registry.
+                                  required:
+                                    - ref
+                                  x-kubernetes-validations:
+                                    - rule: "!has(self.semver) || self.semver == '' || !self.ref.matches('@|:[^/]*$')"
+                                      message: "with semver, ref names only the repository: remove its tag or digest"
+                                  description: The catalog's image. Its pull Secret and TLS settings serve for the bundles' images too.
+                                package:
+                                  type: string
+                                  minLength: 1
+                                  maxLength: 253
+                                  description: The operator's package.
+                                channel:
+                                  type: string
+                                  maxLength: 253
+                                  description: "Default: the package's default channel."
+                                version:
+                                  type: string
+                                  maxLength: 256
+                                  description: "A version, or a range whose best version is used. Default: the channel's head."
+                                  x-kubernetes-validations:
+                                    - rule: self == '' || self.matches('^ *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *([|][|] *(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?)((
+                                        +| *, *)(((!=|>=|=>|<=|=<|~>|[=<>~^])
+                                        *)?v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?|v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?
+                                        +-
+                                        +v?([0-9]+|[xX*])([.]([0-9]+|[xX*])){0,2}(-[0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?([+][0-9A-Za-z-]+([.][0-9A-Za-z-]+)*)?))*
+                                        *)*$')
+                                      message: "is not a range: write it like 1.2.3, 1.x, ^1.2.0 or >=1.2.0 <2.0.0"
+                              required:
+                                - image
+                                - package
+                              description: An operator in an OLM catalog, for the registry provisioner.
                           required:
                             - type
                           x-kubernetes-validations:
                             - rule: "(has(self.image) ? 1 : 0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
                                 0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ?
-                                1 : 0) == 1"
+                                1 : 0) + (has(self.catalog) ? 1 : 0) == 1"
                               message: "must validate one and only one schema (oneOf): set exactly one of image, git, configMaps, upload, http,
-                                helmRepository"
+                                helmRepository, catalog"
                               messageExpression: "['\"spec.source\" must validate one and only one schema (oneOf). Found none valid: set exactly one
-                                of image, git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate
-                                one and only one schema (oneOf). Found 1 valid alternatives: set exactly one of image,
-                                git, configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and
-                                only one schema (oneOf). Found 2 valid alternatives: set exactly one of image, git,
-                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
-                                one schema (oneOf). Found 3 valid alternatives: set exactly one of image, git,
-                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
-                                one schema (oneOf). Found 4 valid alternatives: set exactly one of image, git,
-                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
-                                one schema (oneOf). Found 5 valid alternatives: set exactly one of image, git,
-                                configMaps, upload, http, helmRepository', '\"spec.source\" must validate one and only
-                                one schema (oneOf). Found 6 valid alternatives: set exactly one of image, git,
-                                configMaps, upload, http, helmRepository'][(has(self.image) ? 1 : 0) + (has(self.git) ?
-                                1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 : 0) +
-                                (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ? 1 :
-                                0)]"
+                                of image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 1 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 2 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 3 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 4 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 5 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 6 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog', '\"spec.source\" must
+                                validate one and only one schema (oneOf). Found 7 valid alternatives: set exactly one of
+                                image, git, configMaps, upload, http, helmRepository, catalog'][(has(self.image) ? 1 :
+                                0) + (has(self.git) ? 1 : 0) + (has(self.configMaps) && self.configMaps.size() > 0 ? 1 :
+                                0) + (has(self.upload) ? 1 : 0) + (has(self.http) ? 1 : 0) + (has(self.helmRepository) ?
+                                1 : 0) + (has(self.catalog) ? 1 : 0)]"
                             - rule: self.type != 'image' || has(self.image)
                               message: bundle.spec.source.image must be set for source type "image"
                             - rule: self.type != 'git' || has(self.git)
@@ -426,6 +514,8 @@ spec:
                               message: bundle.spec.source.http must be set for source type "http"
                             - rule: self.type != 'helmRepository' || has(self.helmRepository)
                               message: bundle.spec.source.helmRepository must be set for source type "helmRepository"
+                            - rule: self.type != 'catalog' || has(self.catalog)
+                              message: bundle.spec.source.catalog must be set for source type "catalog"
                           description: Where the content comes from.
                       required:
                         - provisionerClassName
@@ -666,6 +756,26 @@ spec:
                       type: string
                       maxLength: 1024
                       description: The highest version that the source offers, if that is outside the range.
+                    package:
+                      type: string
+                      maxLength: 253
+                      description: "For a catalog: the package."
+                    path:
+                      maxItems: 10001
+                      type: array
+                      items:
+                        type: string
+                        maxLength: 256
+                        description: A version.
+                      description: "For a catalog: the versions that the current or the last upgrade goes through, from its start."
+                    requires:
+                      maxItems: 200
+                      type: array
+                      items:
+                        type: object
+                        description: A package, an API or a constraint.
+                        x-kubernetes-preserve-unknown-fields: true
+                      description: "For a catalog: what the running version depends on."
                   description: What runs.
                 pending:
                   type: object

@@ -1,6 +1,7 @@
 import type { Condition } from './types.js';
 
-export type ConditionType = 'Unpacked' | 'HasValidBundle' | 'Installed' | 'Healthy' | 'Progressing' | 'SourceResolved';
+export type ConditionType =
+  'Unpacked' | 'HasValidBundle' | 'Installed' | 'Healthy' | 'Progressing' | 'SourceResolved' | 'Deprecated';
 
 export type Reason =
   | 'UnpackPending'
@@ -12,6 +13,8 @@ export type Reason =
   | 'Resolved'
   | 'LookupFailed'
   | 'VersionWithdrawn'
+  | 'NoUpgradePath'
+  | 'Deprecated'
   | 'AwaitingApproval'
   | 'Held'
   | 'WaitingForProvisioner'

@@ -18,3 +18,4 @@ export {
   parseVersion,
   type SemanticVersion,
 } from './versions.js';
+export type { CatalogBundleRef, Requirement, Route } from './operators.js';

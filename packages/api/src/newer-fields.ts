@@ -7,6 +7,7 @@ const IS_SET: Record<string, (spec: BundleDeploymentSpec, source: BundleSource) 
   'image.semver': (_spec, { image }) => image?.semver,
   'http.digest': (_spec, { http }) => http?.digest,
   helmRepository: (_spec, { helmRepository }) => helmRepository,
+  catalog: (_spec, { catalog }) => catalog,
   'git.submodules': (_spec, { git }) => git?.submodules,
   'config.valuesFiles': ({ config }) => config?.valuesFiles,
   'config.releaseName': ({ config }) => config?.releaseName,

@@ -1,3 +1,4 @@
+import type { CatalogBundleRef } from './operators.js';
 import type { BundleSource } from './types.js';
 import { parseVersion } from './versions.js';
 
@@ -7,6 +8,8 @@ export interface Release {
   version?: string;
   /** Its commit or digest. */
   revision?: string;
+  /** For a catalog. */
+  bundle?: CatalogBundleRef;
 }
 
 /** What can be told of a kind of source without loading its code. */
@@ -17,6 +20,8 @@ interface Rules<Spec> {
   isRange(spec: Spec): boolean;
   /** The source that names this release alone. It keeps the means of access. */
   pinned(spec: Spec, release: Release): Spec;
+  /** For a kind that only says where the content is: the source there. */
+  pointsTo?(spec: Spec, release: Release): BundleSource | undefined;
 }
 
 const IMAGE_REFERENCE = /^(.*?)(?::([^/:@]+))?(?:@(sha\d+:[0-9a-f]+))?$/s;
@@ -48,6 +53,14 @@ const RULES: { [Type in keyof BundleSource]?: Rules<NonNullable<BundleSource[Typ
     isRange: ({ digest }) => !digest,
     pinned: (spec, { version, revision }) => ({ ...spec, version, ...(revision && { digest: revision }) }),
   },
+  catalog: {
+    named: () => ({}),
+    // Its versions are ordered by their edges, and one may lead to a lower number.
+    isRange: () => false,
+    pinned: (spec) => spec,
+    pointsTo: ({ image: { semver, ...access } }, { bundle, revision }) =>
+      bundle && { type: 'image', image: { ...access, ref: `${bundle.repository}@${revision}` } },
+  },
 };
 
 function rulesOf(source: BundleSource): [Rules<unknown>, unknown] | [] {
@@ -69,7 +82,8 @@ export function isRange(source: BundleSource): boolean {
 
 export function pinnedSource(source: BundleSource, release: Release): BundleSource {
   const [rules, spec] = rulesOf(source);
-  return rules ? { ...source, [source.type]: rules.pinned(spec, release) } : source;
+  if (!rules) return source;
+  return rules.pointsTo?.(spec, release) ?? { ...source, [source.type]: rules.pinned(spec, release) };
 }
 
 /** What a source stood for when it was resolved to this pin. */

@@ -205,6 +205,21 @@ export const deploymentStatusSchema = z.object({
       version: text(1024, 'Its tag, branch or chart version.').optional(),
       revision: text(256, 'Its commit or digest.').optional(),
       newerVersion: text(1024, 'The highest version that the source offers, if that is outside the range.').optional(),
+      package: text(253, 'For a catalog: the package.').optional(),
+      path: z
+        .array(text(256, 'A version.'))
+        .max(10_001)
+        .describe('For a catalog: the versions that the current or the last upgrade goes through, from its start.')
+        .optional(),
+      requires: z
+        .array(
+          z
+            .record(z.string(), z.unknown())
+            .meta({ description: 'A package, an API or a constraint.', 'x-kubernetes-preserve-unknown-fields': true }),
+        )
+        .max(200)
+        .describe('For a catalog: what the running version depends on.')
+        .optional(),
     })
     .describe('What runs.')
     .optional(),

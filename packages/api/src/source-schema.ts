@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { RANGE_PATTERN } from './range-syntax.js';
 import { cel, objectName, text } from './schema-parts.js';
 
-const SOURCE_MEMBERS = ['image', 'git', 'configMaps', 'upload', 'http', 'helmRepository'];
+const SOURCE_MEMBERS = ['image', 'git', 'configMaps', 'upload', 'http', 'helmRepository', 'catalog'];
 const GIT_REFS = ['branch', 'tag', 'commit', 'semver'];
 
 const PATH_PART = '([^/.][^/]*|[.][^/.][^/]*|[.][.][^/]+)';
@@ -137,14 +137,22 @@ const helmRepository = z.object({
     .optional(),
 });
 
+const catalog = z.object({
+  image: image.describe("The catalog's image. Its pull Secret and TLS settings serve for the bundles' images too."),
+  package: text(253, "The operator's package.").min(1),
+  channel: text(253, "Default: the package's default channel.").optional(),
+  version: range("A version, or a range whose best version is used. Default: the channel's head.").optional(),
+});
+
 export const sourceSchema = z.object({
-  type: text(63, 'Which member is set: image, git, configMaps, upload, http or helmRepository.'),
+  type: text(63, 'Which member is set: image, git, configMaps, upload, http, helmRepository or catalog.'),
   image: image.describe('A container image or OCI artifact.').optional(),
   git: git.describe('A git repository.').optional(),
   configMaps: z.array(configMap).max(256).describe('ConfigMaps whose keys become files.').optional(),
   upload: z.object({}).describe('Content sent later, by rukpakctl run or an HTTP PUT.').optional(),
   http: http.describe('An archive on a web server.').optional(),
   helmRepository: helmRepository.describe('A chart in a Helm repository.').optional(),
+  catalog: catalog.describe('An operator in an OLM catalog, for the registry provisioner.').optional(),
 });
 
 const isSet = (member: string): string =>

@@ -2,6 +2,7 @@ import type { KubeClient, KubeObject, ObjectRef } from '@rukpak/kube';
 
 import type { Files } from './files.js';
 import type { Limits } from './limits.js';
+import type { OperatorIdentity, Placeable, Site } from './operators.js';
 import type { References } from './references.js';
 
 /**
@@ -11,7 +12,7 @@ import type { References } from './references.js';
  * `Config` is the resolved `spec.config`. `Memo` is JSON that `render` leaves for the later steps.
  */
 export interface Format<Config = unknown, Memo = unknown>
-  extends Gathers, NeedsCrdsToRender<Config>, Supplements<Memo>, KeepsReleaseRecords<Memo> {
+  extends Gathers, InstallsOperators, NeedsCrdsToRender<Config>, Supplements<Memo>, KeepsReleaseRecords<Memo> {
   /** Such as `plain+v0`. */
   name: string;
   /** Other provisioners whose Bundles this format can install. */
@@ -37,6 +38,14 @@ export interface Format<Config = unknown, Memo = unknown>
   resolveConfig?(config: Record<string, unknown> | undefined, references: References): Promise<Config>;
   /** Runs once per revision, so it need not be repeatable. */
   render(input: RenderInput<Config>, context: FormatContext): Promise<Rendering<Memo>>;
+}
+
+/** For the format of OLM's bundles. */
+export interface InstallsOperators {
+  /** Says which operator this stored content is. */
+  identify?(content: Files, context: FormatContext): Promise<OperatorIdentity>;
+  /** Throws `InvalidInput` if a bundle with these install modes cannot run as the deployment asks. */
+  checkPlacement?(bundle: Placeable, site: Pick<Site, 'config' | 'installNamespace'>): void;
 }
 
 /** For a format whose files say what else is to be fetched, as a chart's do. Both run as part of the fetch. */

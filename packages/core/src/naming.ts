@@ -70,16 +70,10 @@ export function canonicalPermission({ serviceAccountName, rules }: Permission): 
   });
 }
 
-function sourceFields({ type, image, git, configMaps, upload, http, helmRepository }: BundleSource): GoValue {
+function sourceFields({ type, image, git, configMaps, upload, http, helmRepository, catalog }: BundleSource): GoValue {
   return {
     type,
-    image: image && {
-      ref: image.ref,
-      pullSecret: omitEmpty(image.pullSecret),
-      insecureSkipTLSVerify: omitEmpty(image.insecureSkipTLSVerify),
-      certificateData: omitEmpty(image.certificateData),
-      semver: omitEmpty(image.semver),
-    },
+    image: image && imageFields(image),
     git: git && {
       repository: git.repository,
       directory: omitEmpty(git.directory),
@@ -108,6 +102,22 @@ function sourceFields({ type, image, git, configMaps, upload, http, helmReposito
       auth: authFields(helmRepository.auth),
       passCredentials: omitEmpty(helmRepository.passCredentials),
     },
+    catalog: catalog && {
+      image: imageFields(catalog.image),
+      package: catalog.package,
+      channel: omitEmpty(catalog.channel),
+      version: omitEmpty(catalog.version),
+    },
+  };
+}
+
+function imageFields(image: NonNullable<BundleSource['image']>): GoValue {
+  return {
+    ref: image.ref,
+    pullSecret: omitEmpty(image.pullSecret),
+    insecureSkipTLSVerify: omitEmpty(image.insecureSkipTLSVerify),
+    certificateData: omitEmpty(image.certificateData),
+    semver: omitEmpty(image.semver),
   };
 }
 

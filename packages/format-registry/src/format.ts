@@ -13,13 +13,14 @@ import {
   type Format,
   type Limits,
 } from '@rukpak/core';
-import { stringifyJson } from '@rukpak/kube';
+import { fieldAt, recordsAt, stringifyJson, type KubeObject } from '@rukpak/kube';
 
 import { fillCertificates, VALIDITY_FLAG, type ServingCertificate } from './builtin-certificates.js';
 import { readBundle, type RegistryBundle } from './bundle.js';
 import { parseConfig, type RegistryConfig } from './config.js';
 import { convert } from './convert.js';
 import { convertKnownFields } from './known-fields.js';
+import { SUGGESTED_NAMESPACE, place } from './placement.js';
 
 /** The conversion is served to every reader of the Bundle, so it must not depend on a key of ours. */
 const DEFAULT_CONVERSION = parseConfig({ certificateProvider: 'cert-manager' });
@@ -50,7 +51,25 @@ export const registryFormat: Format<RegistryConfig, ServingCertificate[]> = {
   },
 
   supplement: fillCertificates,
+
+  async identify(content, context) {
+    const { packageName, operator, crds } = await readBundle(filesUnder(content, REGISTRY_LAYOUT.original), context);
+    const aggregated = operator.apiServices.map(({ group, version, kind }) => `${group}/${version}/${String(kind)}`);
+    const provides = [...crds.flatMap(({ object }) => apisDefinedBy(object)), ...aggregated];
+    return { package: packageName, name: operator.name, version: operator.version ?? '', provides };
+  },
+
+  checkPlacement({ package: packageName, installModes, suggestedNamespace }, { config, installNamespace }) {
+    const operator = { installModes, annotations: { [SUGGESTED_NAMESPACE]: suggestedNamespace } };
+    place({ packageName, operator }, installNamespace, parseConfig(config).watchNamespaces);
+  },
 };
+
+function apisDefinedBy(crd: KubeObject): string[] {
+  const [group, kind] = [fieldAt(crd, 'spec', 'group'), fieldAt(crd, 'spec', 'names', 'kind')].map(String);
+  const served = recordsAt(crd, 'spec', 'versions').filter(({ served: isServed }) => isServed !== false);
+  return served.map(({ name }) => `${group}/${String(name)}/${kind}`);
+}
 
 function isMetadata(path: string): boolean {
   return path.startsWith('metadata/') && !isStray(path);

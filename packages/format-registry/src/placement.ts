@@ -2,7 +2,7 @@ import { InvalidInput } from '@rukpak/core';
 
 import { isDnsLabel } from './dns-names.js';
 
-const SUGGESTED_NAMESPACE = 'operatorframework.io/suggested-namespace';
+export const SUGGESTED_NAMESPACE = 'operatorframework.io/suggested-namespace';
 
 /** What a bundle says about where it belongs. */
 interface Placeable {

@@ -1,5 +1,5 @@
 import type { Bundle } from '@rukpak/api';
-import type { Release } from '@rukpak/api/internal';
+import type { Release, Route } from '@rukpak/api/internal';
 import type { Failure, ObjectRef } from '@rukpak/kube';
 
 import type { Entry, Hold, HookEvent, Ledger, Operation, Review, Selection } from './ledger.js';
@@ -16,9 +16,9 @@ export type Action = { afterwards?: Action[] } & (
   // From the spec to a revision
   /**
    * Gives what the source was last found to offer, and keeps that current. It never waits. `reconcile` is the
-   * annotation's value. `insists`: try until one succeeds.
+   * annotation's value. `insists`: try until one succeeds. `catalogDigest`: read that one, and not the newest.
    */
-  | { type: 'lookUp'; reconcile?: string; insists: boolean }
+  | { type: 'lookUp'; reconcile?: string; insists: boolean; catalogDigest?: string }
   /** Forgets a fetch or a render that has failed, so that it is tried again at once. */
   | { type: 'forgetFailures' }
   | { type: 'ensureBundle'; selection?: Selection }
@@ -27,8 +27,17 @@ export type Action = { afterwards?: Action[] } & (
   /** The same for the content of a stored revision. */
   | { type: 'digestRestored'; entry: Entry }
   | { type: 'checkDependencies' }
+  /** Holds an operator against what it needs, and against what needs the one that it replaces. */
+  | { type: 'checkRequirements'; bundle: Bundle; selection?: Selection }
   /** Builds and stores a revision. It counts once the ledger has an entry for it. `unlike`: store none with the objects of one of these. */
-  | { type: 'buildRevision'; bundle: Bundle; inputDigest: string; selection?: Selection; unlike: Entry[] }
+  | {
+      type: 'buildRevision';
+      bundle: Bundle;
+      inputDigest: string;
+      selection?: Selection;
+      unlike: Entry[];
+      breaks?: string[];
+    }
   /** `restored` is what the new entry will say. */
   | { type: 'buildRollback'; entry: Entry; good: Entry; restored: Restored; hold?: Hold }
   /** Deletes the revision of the plan that waits. */
@@ -41,7 +50,7 @@ export type Action = { afterwards?: Action[] } & (
   /** Tells the format how a revision ended. It comes before the ledger write, so that a crash repeats it. */
   | { type: 'recordOutcome'; entry: Entry; failure?: string }
   // Uninstalling
-  | { type: 'checkOrphaned' | 'uninstall' | 'deleteBundles' | 'removeFinalizer' }
+  | { type: 'checkOrphaned' | 'warnOfDependents' | 'uninstall' | 'deleteBundles' | 'removeFinalizer' }
   /** Has the format remove what `recordOutcome` made it write. */
   | { type: 'forgetOutcomes'; entry: Entry }
 );
@@ -56,6 +65,8 @@ export interface Results {
   digestRestored: string;
   /** A description of each dependency that is not ready. */
   checkDependencies: string[];
+  /** `breaks` has a sentence for each need of another deployment that would no longer be met. */
+  checkRequirements: { unmet: string[]; breaks: string[] };
   buildRevision: Waiting | { sameAs: string } | BuiltRevision;
   buildRollback: StoredRevision;
   loadRevision: LoadedRevision | 'lost';
@@ -86,7 +97,7 @@ export interface Waiting {
 /** `reconcile` is the value that the annotation had when the lookup was asked for. */
 export type Lookup =
   | { state: 'looking' }
-  | { state: 'found'; offer: Release & { newerVersion?: string }; reconcile?: string }
+  | { state: 'found'; offer: Release & { newerVersion?: string; route?: Route }; reconcile?: string }
   | { state: 'failed'; failure: Failure; reconcile?: string };
 
 export interface BuiltRevision extends StoredRevision {
@@ -136,6 +147,10 @@ export interface KubernetesEvent {
     | 'VersionWithdrawn'
     | 'AwaitingApproval'
     | 'Approved'
-    | 'RollbackRefused';
+    | 'RollbackRefused'
+    | 'NoUpgradePath'
+    | 'Deprecated'
+    | 'CatalogWarning'
+    | 'BreaksDependent';
   message: string;
 }

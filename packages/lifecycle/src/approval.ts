@@ -7,13 +7,20 @@ import { appendEntry, changeLedger } from './ledger-writes.js';
 import { latestEntry, type Entry, type PendingPlan, type Review } from './ledger.js';
 import type { Run, SpecStanding } from './run.js';
 
+/** Some plans wait whatever the setting. */
 export function needsApproval({ approval }: Pick<BundleDeploymentSpec, 'approval'>, review: Review): boolean {
-  return review.isEmpty === true || approval === 'Always' || (approval === 'WhenRisky' && review.risks.length > 0);
+  if (review.isEmpty || review.breaksOthers) return true;
+  return approval === 'Always' || (approval === 'WhenRisky' && review.risks.length > 0);
 }
 
 /** A plan holds for these inputs, this version and the revision that it was made to follow. */
 export function basisOf(run: Run, inputDigest: string): string {
-  return [inputDigest, currentSelection(run)?.version, latestEntry(run.ledger)?.id].join(' ');
+  return [
+    inputDigest,
+    currentSelection(run)?.version,
+    latestEntry(run.ledger)?.id,
+    ...(run.results.checkRequirements?.breaks ?? []),
+  ].join(' ');
 }
 
 /** Stores the plan's ID. Nobody sees that before it is stored, so none can approve a plan that a crash then loses. */

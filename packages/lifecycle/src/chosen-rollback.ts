@@ -4,6 +4,7 @@ import { stringifyJson } from '@rukpak/kube';
 
 import type { Action } from './actions.js';
 import { currentHold, currentSelection, isLower, isOfTemplate, releaseOfEntry } from './following/releases.js';
+import { currentRoute } from './following/route.js';
 import { appendEntry, changeLedger } from './ledger-writes.js';
 import { latestEntry, type Entry, type Hold, type Selection } from './ledger.js';
 import type { Run } from './run.js';
@@ -56,7 +57,9 @@ function settingsOf(inputs: RevisionInputs | undefined): string {
 /** The version that was left is selected again, and goes the way of any upgrade. */
 function endHold(run: Run, handledRollback: string): Action {
   const { kept, left } = currentHold(run) ?? {};
-  const returns = kept && left && isSameRelease(currentSelection(run), kept) && !isLower(run, left, kept);
+  // A catalog's path is found again from the version that was kept.
+  const returns =
+    kept && !kept.bundle && left && isSameRelease(currentSelection(run), kept) && !isLower(run, left, kept);
   const selection = returns ? { ...left, template: kept.template } : run.ledger.selection;
   return changeLedger(run, { handledRollback, selection, hold: undefined });
 }
@@ -70,13 +73,15 @@ function selectionOf(run: Run, good: Entry): Selection | undefined {
 
 function holdFor(run: Run, kept: Selection, restores: number): Hold | undefined {
   const [selection, earlier] = [currentSelection(run), currentHold(run)];
+  const end = currentRoute(run)?.path.at(-1);
   const { left, leftId } =
     earlier && isSameRelease(selection, earlier.kept)
       ? earlier
       : {
-          left: selection && { version: selection.version, revision: selection.revision },
+          left: selection && (end ? { version: end } : { version: selection.version, revision: selection.revision }),
           leftId: run.ledger.entries.findLast((entry) => selection && isSameRelease(releaseOfEntry(entry), selection))
             ?.id,
         };
-  return left && isSameRelease(left, kept) ? undefined : { kept, restores, left, leftId };
+  const leavesNothing = left && (end ? left.version === kept.version : isSameRelease(left, kept));
+  return leavesNothing ? undefined : { kept, restores, left, leftId };
 }

@@ -4,6 +4,7 @@ import type { Failure } from '@rukpak/kube';
 import type { Action } from './actions.js';
 import { condition, healthCondition, type ConditionUpdates } from './condition.js';
 import { restOf } from './decide.js';
+import { deprecatedCondition } from './following/route.js';
 import { sourceCondition } from './following/source-condition.js';
 import { quietForMs } from './next-wake.js';
 import { passingFailure, patienceLeftMs } from './passing-errors.js';
@@ -13,7 +14,9 @@ import type { Rest, Run } from './run.js';
 /** The one place that turns what happened into conditions. Undefined leaves the status alone. */
 export function conditions(run: Run): ConditionUpdates | undefined {
   const updates = conditionsOfState(run);
-  return updates && run.spec ? { ...updates, SourceResolved: sourceCondition(run) } : updates;
+  return updates && run.spec
+    ? { ...updates, SourceResolved: sourceCondition(run), Deprecated: deprecatedCondition(run) }
+    : updates;
 }
 
 function conditionsOfState(run: Run): ConditionUpdates | undefined {

@@ -18,6 +18,7 @@ export { sourceEvent } from './following/source-condition.js';
 export { healthEvent } from './health-events.js';
 export {
   failedEntry,
+  isStale,
   lastGoodEntry,
   latestEntry,
   nextNumber,

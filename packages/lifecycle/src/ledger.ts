@@ -1,5 +1,5 @@
 import type { BundleStatus } from '@rukpak/api';
-import type { Release, RevisionInputs } from '@rukpak/api/internal';
+import type { Release, RevisionInputs, Route } from '@rukpak/api/internal';
 import type { ObjectRef } from '@rukpak/kube';
 
 export type Operation = 'install' | 'upgrade' | 'rollback';
@@ -30,6 +30,8 @@ export interface Review {
   risks: string[];
   /** A new version of a followed source that renders nothing. */
   isEmpty?: boolean;
+  /** Another operator needs something that the upgrade takes away. */
+  breaksOthers?: boolean;
 }
 
 /** A revision that is stored, and is entered once somebody approves it. */
@@ -92,6 +94,8 @@ export interface Ledger {
   /** Oldest first. The last one is what the cluster is being made to match. */
   entries: Entry[];
   selection?: Selection;
+  /** For a catalog, beside the selection, which is one step of it. `template` is the template's hash. */
+  route?: Route & { template: string };
   hold?: Hold;
   pending?: PendingPlan;
   /** The values of the annotations `reconcile` and `rollback-to` that were last acted on. */

@@ -1,8 +1,10 @@
 import type { Failure } from '@rukpak/kube';
 
 import { restOf } from './decide.js';
+import { isBetweenSteps } from './following/route.js';
 import { PATIENCE_MS, patienceLeftMs } from './passing-errors.js';
 import type { Run } from './run.js';
+import { REQUIREMENTS_RETRY_MS } from './spec.js';
 
 /** A step that takes less than this gets no status update, which saves a write. */
 export const QUIET_MS = 1000;
@@ -27,6 +29,9 @@ export function nextWake(run: Run): Wake {
     rest.retryInMs,
     // A rollback has ended the plan, so another must be made.
     spec?.state === 'awaitingApproval' && !run.ledger.pending ? 0 : undefined,
+    // No watch tells that a dependent has gone, or has come to need less.
+    spec?.state === 'awaitingApproval' && run.ledger.pending?.breaksOthers ? REQUIREMENTS_RETRY_MS : undefined,
+    run.results.writeLedger && isBetweenSteps(run) ? 0 : undefined,
     spec?.state === 'waiting' ? spec.retryInMs : undefined,
     spec?.state === 'invalid' ? INVALID_RETRY_MS : undefined,
   ].filter((delay) => delay !== undefined);

@@ -39,7 +39,7 @@ function withoutRevisionResults(results: Run['results']): Run['results'] {
 
 /** These were about the version that was selected before. */
 function withoutBundleResults(results: Run['results']): Run['results'] {
-  const { ensureBundle, digestInputs, buildRevision, ...lasting } = results;
+  const { ensureBundle, digestInputs, checkRequirements, buildRevision, ...lasting } = results;
   return lasting;
 }
 

@@ -3,6 +3,7 @@ import { describeRelease } from '@rukpak/api/internal';
 
 import { waitingPlan } from './approval.js';
 import { condition, healthCondition, type ConditionUpdate, type ConditionUpdates } from './condition.js';
+import { isShortOfTheEnd, withPlaceOnPath } from './following/route.js';
 import { holdCondition } from './following/source-condition.js';
 import { failedEntry, latestEntry, runningEntry } from './ledger.js';
 import type { Rest, Run, SpecStanding } from './run.js';
@@ -19,7 +20,7 @@ type Facts = Run & { spec: SpecStanding; rest: Rest };
 export function rolloutConditions(facts: Facts): ConditionUpdates {
   const { deployment, ledger, spec, rest } = facts;
   const HasValidBundle = bundleCondition(spec);
-  const Progressing = progressCondition(facts);
+  const Progressing = withPlaceOnPath(facts, progressCondition(facts));
   const Installed = installedCondition(facts, HasValidBundle, Progressing);
   const installed = Installed ?? findCondition(deployment, 'Installed');
   const isLost = rest.state === 'empty' && runningEntry(ledger) !== undefined;
@@ -60,10 +61,11 @@ function progressCondition(facts: Facts): ConditionUpdate | null {
   const plan = waitingPlan(facts);
   if (plan) {
     const remedy = `run "rukpakctl approve ${deployment.metadata.name}"`;
+    const because = plan.breaksOthers ? `, which ${plan.risks[0]}` : '';
     return condition(
       'True',
       'AwaitingApproval',
-      `Waiting for approval of plan ${plan.id} (${plan.summary}): ${remedy}`,
+      `Waiting for approval of plan ${plan.id} (${plan.summary})${because}: ${remedy}`,
     );
   }
   if (rest.state === 'waiting') {
@@ -114,6 +116,9 @@ function installedCondition(
     'InstallationSucceeded',
     `Instantiated bundle ${running.bundle} successfully${despite}`,
   );
+  // Whoever waits for this generation to be installed waits for the end of the path.
+  if (isShortOfTheEnd(facts) && previous?.observedGeneration && running.generation === deployment.metadata.generation)
+    return { ...installed, observedGeneration: previous.observedGeneration };
   if (spec.state === 'current') return installed;
   // The spec has moved on to something that cannot be installed yet. What was last said of upgrading still holds.
   const stillHolds = previous?.reason === 'UpgradeFailed' && deployment.status?.activeBundle === running.bundle;

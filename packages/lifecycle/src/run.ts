@@ -11,7 +11,7 @@ export interface Given {
   specDigest: string;
   /** The template's hash, and the name of the Bundle that it gives as it stands. */
   template: { hash: string; bundle: string };
-  provisioner: { id: string; formatName: string; alsoInstalls: readonly string[] };
+  provisioner: { id: string; formatName: string; alsoInstalls: readonly string[]; readsCatalogs?: boolean };
   memory: Memory;
   /** In milliseconds since the epoch. */
   now: number;

@@ -12,6 +12,9 @@ import { appendEntry, changeLatest } from './ledger-writes.js';
 import { isGood, latestEntry, type Entry } from './ledger.js';
 import { isAction, type Run, type SpecStanding } from './run.js';
 
+/** Nothing tells when a kind comes to be served. */
+export const REQUIREMENTS_RETRY_MS = 3000;
+
 /** The next step in making the spec the newest revision, or why there is none. No step changes an installed object. */
 export function followSpec(run: Run): Action | SpecStanding {
   const bundleClass = run.deployment.spec.template.spec.provisionerClassName;
@@ -109,6 +112,13 @@ function enterRevision(run: Run, bundle: Bundle, inputDigest: string): Action | 
 
   const { spec, metadata } = deployment;
   const selection = currentSelection(run);
+  const needs = results.checkRequirements;
+  if (run.provisioner.readsCatalogs && !needs) return { type: 'checkRequirements', bundle, selection };
+  if (needs?.unmet.length) {
+    const waitingFor = `${needs.unmet.join(', and ')}. Nothing is installed unasked, so add a BundleDeployment for it`;
+    return { state: 'waiting', reason: 'WaitingForDependencies', waitingFor, retryInMs: REQUIREMENTS_RETRY_MS };
+  }
+
   const fallback = ledger.entries.some(isGood);
   const made = {
     bundle: bundle.metadata.name,
@@ -123,7 +133,15 @@ function enterRevision(run: Run, bundle: Bundle, inputDigest: string): Action | 
   if (pending?.basis === basis && revisions[pending.entry.id] !== 'lost') return awaitApproval(run, pending, made);
 
   const [built, left] = [results.buildRevision, leftRevisions(run)];
-  if (!built) return { type: 'buildRevision', bundle, inputDigest, selection, unlike: left.map(({ entry }) => entry) };
+  if (!built)
+    return {
+      type: 'buildRevision',
+      bundle,
+      inputDigest,
+      selection,
+      unlike: left.map(({ entry }) => entry),
+      breaks: needs?.breaks,
+    };
   if ('waitingFor' in built) return { ...built, reason: 'RollingOut' };
   if ('sameAs' in built)
     return left.find(({ entry }) => entry.id === built.sameAs)?.passOver(inputDigest) ?? { state: 'held' };

@@ -3,6 +3,7 @@ import { compareVersionTexts, newerFieldsOf } from '@rukpak/api/internal';
 
 import { waitingPlan } from './approval.js';
 import { currentSelection, releaseOfEntry } from './following/releases.js';
+import { currentRoute } from './following/route.js';
 import { isStale, runningEntry } from './ledger.js';
 import type { Run } from './run.js';
 
@@ -14,7 +15,10 @@ export function statusFields(run: Run): StatusFields {
   const before = deployment.status ?? {};
   const running = isStale(ledger) ? undefined : runningEntry(ledger);
   const { version, revision } = running ? releaseOfEntry(running) : (before.source ?? {});
-  const source = { version, revision, newerVersion: newerVersion(run, version) };
+  const { package: name, requires } = (running ? running.selection?.bundle : before.source) ?? {};
+  const { path = [] } = currentRoute(run) ?? {};
+  const ofCatalog = { package: name, requires, path: path.length > 1 ? path : undefined };
+  const source = { version, revision, newerVersion: newerVersion(run, version), ...ofCatalog };
   const fields = newerFieldsOf(deployment.spec);
   return {
     activeBundle: running?.bundle ?? before.activeBundle,

@@ -11,6 +11,7 @@ import { reconcileBundle } from './bundle/reconcile.js';
 import type { DeploymentMemory } from './deployment/context.js';
 import { Dependencies } from './deployment/dependencies.js';
 import { Follower } from './deployment/follower.js';
+import { Operators } from './deployment/operators.js';
 import { reconcileDeployment } from './deployment/reconcile.js';
 import { watchRecords } from './deployment/record-watch.js';
 import { withShutdown, type Environment } from './environment.js';
@@ -57,6 +58,12 @@ export class Controllers {
         this.#bundleQueue.add(bundle.metadata.name);
       if (current !== previous) for (const version of [current, previous]) wake(version && deploymentOf(version));
     });
+    const content = new ContentStore(environment, (name) => {
+      const bundle = bundles.ofOurClass(name);
+      if (!bundle || bundle.metadata.deletionTimestamp) return false;
+      this.#bundleQueue.add(name);
+      return true;
+    });
     const references = new ReferenceWatcher(environment);
     const lookups = new Lookups((succeeded) => metrics.lookups.inc({ result: succeeded ? 'success' : 'error' }));
     this.#runtime = {
@@ -64,12 +71,8 @@ export class Controllers {
       shard: parseLabelSelector(options.watchLabelSelector),
       deployments,
       bundles,
-      content: new ContentStore(environment, (name) => {
-        const bundle = bundles.ofOurClass(name);
-        if (!bundle || bundle.metadata.deletionTimestamp) return false;
-        this.#bundleQueue.add(name);
-        return true;
-      }),
+      content,
+      operators: new Operators(environment, deployments, bundles, content),
       revisions: new RevisionStore(client, store),
       tracker: new Tracker(client, {
         labelling: LABELLING,

@@ -1,4 +1,5 @@
 import { limitMessage, type ChunkStore, type Format, type FormatContext } from '@rukpak/core';
+import type { CatalogLoader } from '@rukpak/core/internal';
 import type { KubeClient } from '@rukpak/kube';
 import type { Logger } from 'pino';
 
@@ -9,6 +10,7 @@ import type { Options } from './options.js';
 export interface Environment {
   id: string;
   format: Format;
+  catalogs?: CatalogLoader;
   options: Options;
   /** Refuses to write unless this process leads. */
   client: KubeClient;

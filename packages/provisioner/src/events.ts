@@ -26,6 +26,10 @@ const TYPES: Record<EventReason, 'Normal' | 'Warning'> = {
   AwaitingApproval: 'Normal',
   Approved: 'Normal',
   RollbackRefused: 'Warning',
+  NoUpgradePath: 'Warning',
+  Deprecated: 'Warning',
+  CatalogWarning: 'Warning',
+  BreaksDependent: 'Warning',
 };
 
 export class EventRecorder {

@@ -6,6 +6,7 @@ import { setFlagsFromString } from 'node:v8';
 
 import { SYSTEM_NAMESPACE } from '@rukpak/api';
 import { ChunkStore, type Format } from '@rukpak/core';
+import type { CatalogLoader } from '@rukpak/core/internal';
 import { Lease, connect, messageOf } from '@rukpak/kube';
 import { pino, type Logger } from 'pino';
 
@@ -25,6 +26,8 @@ export interface Provisioner<Config = unknown, Memo = unknown> {
   /** The `provisionerClassName` that this process answers to. */
   id: string;
   format: Format<Config, Memo>;
+  /** Only for a format of OLM's bundles. */
+  catalogs?: CatalogLoader;
   /** For --version. */
   version?: string;
 }
@@ -33,13 +36,14 @@ export interface Provisioner<Config = unknown, Memo = unknown> {
 export async function runProvisioner<Config, Memo>({
   id,
   format,
+  catalogs,
   version = 'unversioned',
 }: Provisioner<Config, Memo>): Promise<never> {
   // On a machine with much memory, V8 would let the heap grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=50');
   // Optimising undici's HTTP parser, which is WebAssembly, leaves up to 14 MB behind in the allocator.
   setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
-  const provisioner = { id, format: format as Format, version };
+  const provisioner = { id, format: format as Format, catalogs, version };
   const options = parseOptions(provisioner, process.argv);
   const log = pino(
     {
@@ -59,7 +63,7 @@ export async function runProvisioner<Config, Memo>({
   }
 }
 
-async function serve({ id, format, version }: Required<Provisioner>, options: Options, log: Logger): Promise<void> {
+async function serve({ id, format, catalogs, version }: Provisioner, options: Options, log: Logger): Promise<void> {
   const shutdown = new AbortController();
   const { signal } = shutdown;
   setMaxListeners(0, signal);
@@ -90,7 +94,17 @@ async function serve({ id, format, version }: Required<Provisioner>, options: Op
     onError: (error) => log.warn({ lease: leaseName, error: messageOf(error) }, 'cannot update the Lease'),
   });
   const client = connect({ ...connection, beforeWrite: () => void (options.leaderElect && !lease.held && onLost()) });
-  const environment = { id, format, options, client, store: new ChunkStore(client, namespace), log, metrics, signal };
+  const environment = {
+    id,
+    format,
+    catalogs,
+    options,
+    client,
+    store: new ChunkStore(client, namespace),
+    log,
+    metrics,
+    signal,
+  };
   const controllers = new Controllers(environment);
 
   let ready = false;

@@ -9,6 +9,7 @@ import type { BundleCache } from './bundle/cache.js';
 import type { ContentStore } from './bundle/content-store.js';
 import type { Dependencies } from './deployment/dependencies.js';
 import type { Follower } from './deployment/follower.js';
+import type { Operators } from './deployment/operators.js';
 import type { Environment } from './environment.js';
 import type { EventRecorder } from './events.js';
 import type { ReferenceWatcher } from './references.js';
@@ -23,6 +24,7 @@ export interface Runtime extends Environment {
   revisions: RevisionStore;
   tracker: Tracker;
   dependencies: Dependencies;
+  operators: Operators;
   references: ReferenceWatcher;
   lookups: Lookups;
   follower: Follower;

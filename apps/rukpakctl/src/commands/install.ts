@@ -2,6 +2,7 @@ import {
   BUNDLE_DEPLOYMENT,
   HELM_PROVISIONER,
   PLAIN_PROVISIONER,
+  REGISTRY_PROVISIONER,
   type BundleDeploymentSpec,
   type BundleSource,
 } from '@rukpak/api';
@@ -23,6 +24,7 @@ Examples:
   rukpakctl install shop --git https://git.example.com/shop.git --tag v1.0.0 -n shop
   rukpakctl install shop --git https://git.example.com/shop.git --branch main --path overlays/production
   rukpakctl install widgets --format registry --image registry.example.com/widgets-bundle:v1.0.0
+  rukpakctl install widgets --catalog registry.example.com/catalog:v4.20 --package widgets --channel stable
   rukpakctl install web --format helm --url https://charts.example.com/web-1.0.0.tgz -f values.yaml
   rukpakctl install web --helm-repo https://charts.example.com --chart web --semver 1.x --follow --approval WhenRisky
   rukpakctl install shop --image registry.example.com/shop:v2 --export > shop.yaml`;
@@ -37,7 +39,7 @@ interface InstallOptions extends SourceOptions, FollowingOptions, SettingOptions
 export function registerInstall(program: Command): void {
   const command = program
     .command('install')
-    .description('install or upgrade from an image, git, a URL or a Helm repository')
+    .description('install or upgrade from an image, git, a URL, a Helm repository or a catalog')
     .argument('<name>', 'the BundleDeployment to create or update', parseName);
   addFollowingOptions(addSourceOptions(command))
     .addOption(formatOption("the deployment's own, or plain"))
@@ -84,6 +86,7 @@ async function specOf(
     options.provisionerClass ??
     (options.format && PROVISIONER_IDS[options.format]) ??
     currentClass ??
+    (source.catalog && REGISTRY_PROVISIONER) ??
     (source.helmRepository ? HELM_PROVISIONER : PLAIN_PROVISIONER);
   // A plain deployment may hold a registry+v1 template.
   const provisionerClassName = current && bundleClass === currentClass ? current.provisionerClassName : bundleClass;

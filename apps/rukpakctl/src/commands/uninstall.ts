@@ -1,4 +1,4 @@
-import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
+import type { BundleDeployment } from '@rukpak/api';
 import { describeRef, refOf, type KubeClient, type ObjectRef } from '@rukpak/kube';
 import { Option, type Command } from 'commander';
 
@@ -6,6 +6,7 @@ import { withCluster } from '../cluster-access.js';
 import { confirm } from '../confirm.js';
 import { changeSpec, findDeployment, requireDeployment } from '../deployments.js';
 import { awaitDeleted, followFor } from '../follow-deployment.js';
+import { dependentsOf } from '../inspect/dependents.js';
 import { previewRemoval, type Removal } from '../inspect/removal.js';
 import { addWaitOptions, outputOption, systemNamespaceOption, type WaitOptions } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
@@ -64,9 +65,7 @@ async function uninstall(client: KubeClient, name: string, options: UninstallOpt
   else print(removalLines(removal));
   warnings.forEach((warning) => warn(warning));
   for (const hook of removal.hooks) note(`the ${hook.event} hook ${describeRef(hook)} would run`);
-  for (const { metadata, spec } of await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)) {
-    if (spec.dependsOn?.some((dependency) => dependency.name === name)) warn(`"${metadata.name}" depends on "${name}"`);
-  }
+  (await dependentsOf(client, found, options.systemNamespace)).forEach((dependent) => warn(dependent));
   if (!options.dryRun) await refuseIfChild(client, found);
   refuseSelfRemoval(found, removal, options.systemNamespace);
   if (options.dryRun) return;

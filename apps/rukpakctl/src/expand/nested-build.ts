@@ -1,4 +1,5 @@
 import { BUNDLE, deploymentSpecSchema, type BundleDeployment } from '@rukpak/api';
+import { loadCatalogs } from '@rukpak/catalog';
 import { DEFAULT_LIMITS, fetchPin, resolveSource } from '@rukpak/core';
 import type { ChunkStore, Files, References, SourceContext } from '@rukpak/core';
 import { refuseIncomplete } from '@rukpak/core/internal';
@@ -51,6 +52,7 @@ export async function fetchNested(deployment: BundleDeployment, references: Refe
     network: { mirrors: [], plainHttpRegistries: [] },
     reads: (path) => format.reads?.(path) ?? true,
     format,
+    catalogs: formatsOf(deployment).installer === 'registry' ? loadCatalogs : undefined,
     // Each step has the time limit of its own.
     signal: new AbortController().signal,
   };

@@ -11,7 +11,9 @@ export function describeFormat(provisionerClassName: string): string {
     : provisionerClassName;
 }
 
-export function describeSource({ type, image, git, http, configMaps, helmRepository }: BundleSource): string {
+export function describeSource({ type, image, git, http, configMaps, helmRepository, catalog }: BundleSource): string {
+  if (catalog)
+    return ['catalog', catalog.image.ref, catalog.package, catalog.channel, catalog.version].filter(Boolean).join(' ');
   if (image) return `image ${image.ref} ${image.semver ?? ''}`.trim();
   if (helmRepository) {
     const { url, chart, version = '' } = helmRepository;
@@ -49,5 +51,5 @@ export function statusCell(condition: Condition | undefined): Cell {
   if (!condition) return '-';
   const { type, status } = condition;
   const style = ({ True: 'green', False: 'red', Unknown: 'yellow' } as const)[status];
-  return { text: status, style: type === 'Progressing' ? 'yellow' : style };
+  return { text: status, style: type === 'Progressing' || type === 'Deprecated' ? 'yellow' : style };
 }

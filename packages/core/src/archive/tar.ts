@@ -13,8 +13,17 @@ export interface TarEntry {
   comment?: string;
 }
 
+/** Is given a file piece by piece, and gives what is to be kept of it. */
+export interface FileReducer {
+  write(chunk: Buffer): void;
+  end(): Buffer;
+}
+
+/** With a reducer, it receives what that gives. */
+export type ContentReceiver = ((content: Buffer) => void) & { reducer?: FileReducer };
+
 /** Returns a function to receive the entry's content, or nothing to have it skipped without being held in memory. */
-export type TarVisitor = (entry: TarEntry) => ((content: Buffer) => void) | undefined;
+export type TarVisitor = (entry: TarEntry) => ContentReceiver | undefined;
 
 const TYPES: Record<string, TarEntry['type'] | undefined> = {
   file: 'file',
@@ -56,15 +65,11 @@ export async function scanTar(stream: ByteStream, visit: TarVisitor): Promise<vo
       if (receive && Object.keys(pax ?? {}).some((key) => key.startsWith('GNU.sparse.'))) {
         throw new InvalidInput(`tar: ${JSON.stringify(name)} is a sparse file: create the archive without --sparse`);
       }
-      // A copy, since a slice would keep the whole decompressed chunk alive.
-      const content = receive && Buffer.allocUnsafe(size);
-      let filled = 0;
-      body.on('data', (chunk) => {
-        if (content) filled += (chunk as Buffer).copy(content, filled);
-      });
+      const reducer = receive && (receive.reducer ?? keepWhole(size));
+      body.on('data', (chunk) => guarded(() => reducer?.write(chunk as Buffer)));
       body.on('end', () =>
         guarded(() => {
-          if (content) receive(content.subarray(0, filled));
+          if (reducer) receive(reducer.end());
           next();
         }),
       );
@@ -84,6 +89,13 @@ export async function scanTar(stream: ByteStream, visit: TarVisitor): Promise<vo
   }
   await closed;
   if (failure) throw failure;
+}
+
+/** As a copy, since a slice would keep the whole decompressed chunk alive. */
+function keepWhole(size: number): FileReducer {
+  const content = Buffer.allocUnsafe(size);
+  let filled = 0;
+  return { write: (chunk) => void (filled += chunk.copy(content, filled)), end: () => content.subarray(0, filled) };
 }
 
 function explain(error: unknown): Error {

@@ -1,10 +1,11 @@
 import type { Bundle, BundleSource } from '@rukpak/api';
-import type { Release } from '@rukpak/api/internal';
+import type { Release, Route } from '@rukpak/api/internal';
 
 import type { ChunkStore } from '../chunk-store.js';
 import type { Files } from '../files.js';
-import type { Gathers } from '../format.js';
+import type { Gathers, InstallsOperators } from '../format.js';
 import type { Limits } from '../limits.js';
+import type { RequirementChecks, Site } from '../operators.js';
 import type { References } from '../references.js';
 import type { Question } from './lookups.js';
 
@@ -31,7 +32,11 @@ export interface FetchContext {
   network: NetworkOptions;
   /** Whether the format reads this path. */
   reads: (path: string) => boolean;
-  format?: Gathers;
+  format?: Gathers & InstallsOperators;
+  /** Only the registry provisioner and the command line can read catalogs. */
+  catalogs?: CatalogLoader;
+  /** For a catalog. Without it, the best version is taken as for a first install. */
+  site?: Site;
   /** Fires at the time limit, and at shutdown. */
   signal: AbortSignal;
   /** Answers a question, perhaps from another asker's request of up to `maxAgeMs` ago. Without it, nothing is shared. */
@@ -46,6 +51,8 @@ export function ask<Answer>({ share }: FetchContext, question: Question<Answer>,
 export interface Offer extends Release {
   /** The highest version, if that is outside the range. */
   newerVersion?: string;
+  /** For a catalog, whose offer is only the next step. */
+  route?: Route;
 }
 
 /**
@@ -73,3 +80,14 @@ export interface Source<Spec> {
   resolve(spec: Spec, context: SourceContext): Promise<Spec>;
   fetch(pin: Spec, context: SourceContext): Promise<Content>;
 }
+
+/** A kind of source that only says where the content is. Its pin is of another kind. */
+export interface IndirectSource<Spec> {
+  lookUp(spec: Spec, context: FetchContext): Promise<Offer>;
+}
+
+export interface Catalogs extends RequirementChecks {
+  source: IndirectSource<NonNullable<BundleSource['catalog']>>;
+}
+
+export type CatalogLoader = () => Promise<Catalogs>;

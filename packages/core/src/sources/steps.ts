@@ -1,14 +1,19 @@
 import type { BundleSource } from '@rukpak/api';
+import { pinnedSource } from '@rukpak/api/internal';
 
 import { limitMessage } from '../limits.js';
-import { kindOf } from './kinds.js';
-import type { Content, Offer, Source, SourceContext, SourcePin, Version } from './source.js';
+import { kindOf, type SourceKind } from './kinds.js';
+import type { Content, Offer, SourceContext, SourcePin, Version } from './source.js';
 
 // Each step throws `InvalidInput` for what will not pass by itself. Any other error is worth a retry.
 
 /** The versions that a source's repository offers. Empty for a kind of source that has none. */
 export function listVersions(source: BundleSource, context: SourceContext): Promise<Version[]> {
-  return runStep(source, context, async (kind, spec, limited) => (await kind.list?.(spec, limited)) ?? []);
+  return runStep(
+    source,
+    context,
+    async (kind, spec, limited) => ('list' in kind && (await kind.list?.(spec, limited))) || [],
+  );
 }
 
 /** What a source offers now. Empty for a kind of source that cannot change. */
@@ -19,18 +24,24 @@ export function lookUp(source: BundleSource, context: SourceContext): Promise<Of
 /** What a source means now. No content is downloaded, and a source that is already a pin costs no request. */
 export function resolveSource(source: BundleSource, context: SourceContext): Promise<SourcePin> {
   const { type } = source;
-  return runStep(source, context, async (kind, spec, limited) => ({ type, [type]: await kind.resolve(spec, limited) }));
+  return runStep(source, context, async (kind, spec, limited) =>
+    'resolve' in kind
+      ? { type, [type]: await kind.resolve(spec, limited) }
+      : pinnedSource(source, await kind.lookUp(spec, limited)),
+  );
 }
 
 export function fetchPin(pin: SourcePin, context: SourceContext): Promise<Content> {
-  return runStep(pin, context, (kind, spec, limited) => kind.fetch(spec, limited));
+  return runStep(pin, context, async (kind, spec, limited) =>
+    'fetch' in kind ? kind.fetch(spec, limited) : fetchPin(await resolveSource(pin, limited), limited),
+  );
 }
 
 /** Gives `step` a signal that also fires at the time limit. */
 async function runStep<T>(
   source: BundleSource,
   context: SourceContext,
-  step: (kind: Source<unknown>, spec: unknown, context: SourceContext) => Promise<T>,
+  step: (kind: SourceKind, spec: unknown, context: SourceContext) => Promise<T>,
 ): Promise<T> {
   const { signal, limits } = context;
   signal.throwIfAborted();
@@ -42,7 +53,7 @@ async function runStep<T>(
   const timer = setTimeout(expire, limits.timeoutMs);
   signal.addEventListener('abort', follow);
   try {
-    const { kind, spec } = await kindOf(source);
+    const { kind, spec } = await kindOf(source, context);
     return await step(kind, spec, { ...context, signal: deadline.signal });
   } catch (error) {
     // After an abort, the source's own error only says that its connection or process went away.

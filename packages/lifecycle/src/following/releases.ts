@@ -5,7 +5,10 @@ import type { Run } from '../run.js';
 
 /** What an entry installs. */
 export function releaseOfEntry({ selection, inputs, pin }: Entry): Release {
-  if (selection) return { version: selection.version, revision: selection.revision };
+  if (selection) {
+    const { template: _template, ...release } = selection;
+    return release;
+  }
   return inputs && pin ? releaseOf(inputs.template.spec.source, pin.source) : {};
 }
 

@@ -1,10 +1,11 @@
-import { RECONCILE_ANNOTATION } from '@rukpak/api';
 import { describeRelease, isMovable, isRange, isSameRelease, type Release } from '@rukpak/api/internal';
 
 import type { Action, Lookup } from '../actions.js';
-import { changeEntry, changeLedger } from '../ledger-writes.js';
+import { changeLedger } from '../ledger-writes.js';
 import { failedEntry, isGood, latestEntry, type Entry, type Ledger } from '../ledger.js';
 import type { Run, SpecStanding } from '../run.js';
+import { selectStep } from './catalog-steps.js';
+import { handleReconcile, reconcileRequest } from './reconcile-request.js';
 import {
   currentHold,
   currentSelection,
@@ -22,10 +23,11 @@ export function selectVersion(run: Run): Action | SpecStanding | undefined {
   const { deployment, ledger, results } = run;
   const { follow, template } = deployment.spec;
   const selection = currentSelection(run);
-  if (ledger.selection && !selection) return changeLedger(run, { selection: undefined, hold: undefined });
+  if (ledger.selection && !selection)
+    return changeLedger(run, { selection: undefined, route: undefined, hold: undefined });
+  if (template.spec.source.type === 'catalog') return selectStep(run);
 
-  const reconcile = deployment.metadata.annotations?.[RECONCILE_ANNOTATION];
-  const isAsked = reconcile !== undefined && reconcile !== ledger.handledReconcile;
+  const { reconcile, isAsked } = reconcileRequest(run);
   if (!isMovable(template.spec.source)) return isAsked ? handleReconcile(run, reconcile, {}) : undefined;
 
   // What was installed before `follow` was set has its Bundle, which serves until the first answer.
@@ -63,13 +65,6 @@ function takeIn(run: Run, lookup: Lookup): Action | undefined {
     return handleReconcile(run, reconcile, choice, afterwards);
   const changesHold = choice && currentHold(run) && choice.hold !== ledger.hold;
   return choice && (moves || changesHold) ? changeLedger(run, choice, afterwards) : undefined;
-}
-
-/** It lifts the hold of a failure, and never that of a rollback which somebody chose. */
-function handleReconcile(run: Run, handledReconcile: string, choice?: Choice, afterwards?: Action[]): Action {
-  const failed = failedEntry(run.ledger);
-  const changes = { ...choice, ...(failed && changeEntry(run, failed, { retry: true })), handledReconcile };
-  return { type: 'forgetFailures', afterwards: [changeLedger(run, changes, afterwards)] };
 }
 
 /** Takes the offer, unless that would go down or undo a rollback. */

@@ -1,5 +1,5 @@
 import { findCondition } from '@rukpak/api';
-import { describeRelease, isSameRelease } from '@rukpak/api/internal';
+import { describeRelease, isSameRelease, type Route } from '@rukpak/api/internal';
 
 import type { KubernetesEvent } from '../actions.js';
 import { condition, type ConditionUpdate, type ConditionUpdates } from '../condition.js';
@@ -26,10 +26,21 @@ export function sourceCondition(run: Run): ConditionUpdate | null | undefined {
     const stays = deployment.status?.activeBundle ? ', and what runs stays' : '';
     return condition('False', 'LookupFailed', `${lookup.failure.message}\n${next}${stays}.`);
   }
+  if (lookup.offer.route) return routeCondition(lookup.offer.route);
   const [offer, floor] = [describeRelease(lookup.offer), floorAbove(run, lookup.offer)];
   if (!floor) return condition('True', 'Resolved', `The source offers ${offer}`);
   const message = `The source now offers nothing above ${offer}, so ${describeRelease(floor)} stays. To go down, change the range or roll back`;
   return condition('False', 'VersionWithdrawn', message);
+}
+
+function routeCondition({ path, noPath, warnings }: Route): ConditionUpdate {
+  if (noPath)
+    return condition(
+      'False',
+      'NoUpgradePath',
+      [`The operator stays at ${path.at(-1)}, because ${noPath}`, ...warnings].join('\n'),
+    );
+  return condition('True', 'Resolved', [`The catalog offers ${path.at(-1)}`, ...warnings].join('\n'));
 }
 
 export function holdCondition(run: Run): ConditionUpdate | undefined {
@@ -47,5 +58,7 @@ export function holdCondition(run: Run): ConditionUpdate | undefined {
 export function sourceEvent({ deployment }: Run, { SourceResolved }: ConditionUpdates): KubernetesEvent | undefined {
   const { reason, message = '' } = SourceResolved ?? {};
   if (reason === findCondition(deployment, 'SourceResolved')?.reason) return undefined;
-  return reason === 'LookupFailed' || reason === 'VersionWithdrawn' ? { reason, message } : undefined;
+  return reason === 'LookupFailed' || reason === 'VersionWithdrawn' || reason === 'NoUpgradePath'
+    ? { reason, message }
+    : undefined;
 }

@@ -21,8 +21,11 @@ export const uninstalling: State = {
     if (results.removeFinalizer) return { state: 'uninstalled' };
     if (results.checkOrphaned === undefined) return { type: 'checkOrphaned' };
     const keepsObjects = results.checkOrphaned || deployment.spec.deletionPolicy === 'Orphan';
-    if (ledger.entries.length > 0 && !(ledger.uninstalling && ledger.uid === deployment.metadata.uid))
+    if (ledger.entries.length > 0 && !(ledger.uninstalling && ledger.uid === deployment.metadata.uid)) {
+      if (run.provisioner.readsCatalogs && !keepsObjects && !results.warnOfDependents)
+        return { type: 'warnOfDependents' };
       return changeLedger(run, { uninstalling: true, orphaning: keepsObjects || undefined });
+    }
     return keepsObjects || ledger.uninstalled ? release(run) : removeObjects(run);
   },
 };

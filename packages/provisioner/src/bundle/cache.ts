@@ -37,6 +37,10 @@ export class BundleCache {
     return this.informers[0].get(name);
   }
 
+  allOfOurClass(): Bundle[] {
+    return this.informers[0].values();
+  }
+
   generatedBy(deployment: string): Bundle[] {
     return [...(this.#byDeployment.get(deployment)?.values() ?? [])];
   }

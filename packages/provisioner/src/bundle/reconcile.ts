@@ -78,7 +78,18 @@ async function unpack(runtime: Runtime, bundle: Bundle, references: References):
     const share: SourceContext['share'] = (question, maxAgeMs = 0) =>
       runtime.lookups.share(question, performance.now() - maxAgeMs);
     const { limits, network } = options;
-    const context = { bundle, references, store, limits, network, reads, format, signal, share };
+    const context = {
+      bundle,
+      references,
+      store,
+      limits,
+      network,
+      reads,
+      format,
+      catalogs: runtime.catalogs,
+      signal,
+      share,
+    };
     const resolved = await resolveSource(source, context);
     return { resolved, ...(await fetchPin(resolved, context)) };
   }).catch(prefixed('source bundle content: '));

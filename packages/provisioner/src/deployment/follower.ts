@@ -1,6 +1,6 @@
 import { BUNDLE, type BundleDeployment } from '@rukpak/api';
 import { templateHash, type SourceContext } from '@rukpak/core';
-import { lookUp, type Lookups } from '@rukpak/core/internal';
+import { lookUp, type Lookups, type Site } from '@rukpak/core/internal';
 import { Failure, backoff, parseDuration } from '@rukpak/kube';
 import type { Action, Lookup } from '@rukpak/lifecycle';
 
@@ -13,11 +13,11 @@ const LONGEST_RETRY_MS = 60_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const JITTER = 0.1;
 
-type Request = Action & { type: 'lookUp' };
+type Request = Action & { type: 'lookUp'; site?: Site };
 
 interface Watch {
   deployment: BundleDeployment;
-  /** The deployment's UID and its template's hash. */
+  /** The deployment's UID, its template's hash, and whatever else the answer depends on. */
   key: string;
   request: Request;
   lookup: Lookup;
@@ -44,7 +44,8 @@ export class Follower {
   /** What is known now. */
   watch(deployment: BundleDeployment, request: Request): Lookup {
     const { name, uid } = deployment.metadata;
-    const key = `${uid} ${templateHash(deployment.spec.template)}`;
+    const { running, config, installNamespace } = request.site ?? {};
+    const key = JSON.stringify([uid, templateHash(deployment.spec.template), running, config, installNamespace]);
     const watch = this.#watches.get(name);
     if (watch?.key !== key) return this.#start({ deployment, key, request });
 
@@ -110,7 +111,7 @@ export class Follower {
   }
 
   #lookUp(watch: Watch, share: SourceContext['share']): ReturnType<typeof lookUp> {
-    const { options, store, signal: shutdown } = this.environment;
+    const { options, store, format, catalogs, signal: shutdown } = this.environment;
     const { metadata, spec } = watch.deployment;
     // Somebody who mends a Secret should not have to wait for the next turn.
     const references = this.references.open(readerOf(metadata.name), () => {
@@ -124,6 +125,9 @@ export class Follower {
       limits: options.limits,
       network: options.network,
       reads: () => true,
+      format,
+      catalogs,
+      site: watch.request.site,
       share,
     };
     return withShutdown(shutdown, ({ signal }) => lookUp(bundle.spec.source, { ...context, signal }));

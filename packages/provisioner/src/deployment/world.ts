@@ -16,6 +16,7 @@ import { History, specDigest, targetOf } from '@rukpak/revisions';
 import { withFormatContext } from '../environment.js';
 import type { Runtime } from '../runtime.js';
 import { buildActions } from './actions/build.js';
+import { operatorActions } from './actions/operators.js';
 import { record, recordActions } from './actions/records.js';
 import { rolloutActions } from './actions/rollout.js';
 import { sourceActions } from './actions/source.js';
@@ -28,6 +29,7 @@ const SLOW_MS = 2000;
 const PERFORMERS: Performers<ActionType> = {
   ...recordActions,
   ...sourceActions,
+  ...operatorActions,
   ...buildActions,
   ...rolloutActions,
   ...uninstallActions,
@@ -70,7 +72,12 @@ export class World {
       deployment,
       specDigest: specDigest(deployment.spec),
       template: { hash, bundle: bundleName(deployment.metadata.name, hash) },
-      provisioner: { id, formatName: format.name, alsoInstalls: format.alsoInstalls ?? [] },
+      provisioner: {
+        id,
+        formatName: format.name,
+        alsoInstalls: format.alsoInstalls ?? [],
+        readsCatalogs: runtime.catalogs !== undefined,
+      },
       memory: memory.lifecycle ?? {},
       now: Date.now(),
     });

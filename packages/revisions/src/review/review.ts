@@ -32,6 +32,7 @@ export async function reviewUpgrade(
   installation: Installation & { target: Target; runner: FormatRunner },
   revision: Revision,
   release: Release,
+  knownRisks: readonly string[] = [],
 ): Promise<Review> {
   const { history, target, runner } = installation;
   const { objects } = await supplement(runner, revision, history.ledger.supplement);
@@ -42,7 +43,7 @@ export async function reviewUpgrade(
   const major =
     majorVersionRisk(running && releaseOfEntry(running).version, release.version) ??
     majorVersionRisk((await history.revisionOf(running))?.version, revision.version);
-  const risks = [rendersNothing(revision) && 'renders no objects', major, ...risksOf(changes)].filter(
+  const risks = [...knownRisks, rendersNothing(revision) && 'renders no objects', major, ...risksOf(changes)].filter(
     (risk) => typeof risk === 'string',
   );
   const hidden = risks.length > MAX_RISKS ? risks.splice(MAX_RISKS - 1) : [];

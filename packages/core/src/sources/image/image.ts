@@ -4,7 +4,7 @@ import type { BundleSource } from '@rukpak/api';
 
 import { InvalidInput } from '../../failure.js';
 import { gatherFiles } from '../gather.js';
-import type { Offer, Source, SourceContext } from '../source.js';
+import type { FetchContext, Offer, Source } from '../source.js';
 import { loadPullSecret } from './pull-secret.js';
 import { DIGEST, nameOf, parseReference } from './reference.js';
 import { Registry } from './registry.js';
@@ -14,13 +14,12 @@ type ImageSource = NonNullable<BundleSource['image']>;
 export const imageSource: Source<ImageSource> = {
   list: async (source, context) => (await (await registryOf(source, context)).tags()).map((name) => ({ name })),
 
-  lookUp,
+  lookUp: lookUpImage,
 
   async resolve(source, context) {
-    const reference = parseReference(source.ref);
-    const digest = DIGEST.test(reference.version) ? reference.version : (await lookUp(source, context)).revision;
+    const { repository, digest } = await pinImage(source, context);
     // As in RukPak, a resolved source holds only the reference. The means of access stay in the spec.
-    return { ref: `${nameOf(reference)}@${digest}` };
+    return { ref: `${repository}@${digest}` };
   },
 
   async fetch(pin, context) {
@@ -30,34 +29,48 @@ export const imageSource: Source<ImageSource> = {
   },
 };
 
-async function lookUp(source: ImageSource, context: SourceContext): Promise<Offer> {
-  const registry = await registryOf(source, context);
-  if (source.semver) return registry.highest({ range: source.semver, field: 'image.semver' });
+// In all of these, `field` is where the spec has the image's settings.
+
+export async function lookUpImage(source: ImageSource, context: FetchContext, field = 'image'): Promise<Offer> {
+  const registry = await registryOf(source, context, field);
+  if (source.semver) return registry.highest({ range: source.semver, field: `${field}.semver` });
   const { version } = parseReference(source.ref);
   return { version, revision: await registry.digestOf(version) };
 }
 
-async function registryOf(source: ImageSource, context: SourceContext): Promise<Registry> {
-  const inSpec = context.bundle.spec.source.image;
-  const { ref, pullSecret, certificateData, insecureSkipTLSVerify } = { ...inSpec, ...source };
+export async function pinImage(
+  source: ImageSource,
+  context: FetchContext,
+  field?: string,
+): Promise<{ repository: string; digest: string }> {
+  const reference = parseReference(source.ref);
+  const digest = DIGEST.test(reference.version)
+    ? reference.version
+    : (await lookUpImage(source, context, field)).revision;
+  return { repository: nameOf(reference), digest: digest ?? '' };
+}
+
+export async function registryOf(source: ImageSource, context: FetchContext, field = 'image'): Promise<Registry> {
+  const { image: inSpec, catalog } = context.bundle.spec.source;
+  const { ref, pullSecret, certificateData, insecureSkipTLSVerify } = { ...(inSpec ?? catalog?.image), ...source };
   const repository = parseReference(ref);
-  if (certificateData) checkCertificate(certificateData);
+  if (certificateData) checkCertificate(certificateData, field);
   const access = {
     repository,
     subject: `image "${inSpec?.ref ?? ref}"`,
     secret: await loadPullSecret(pullSecret, context),
-    loginHint: 'if the image is private, name a pull Secret in image.pullSecret',
+    loginHint: `if the image is private, name a pull Secret in ${field}.pullSecret`,
     certificateData,
     skipVerify: insecureSkipTLSVerify,
-    trustHint: 'put its authority in image.certificateData, or set image.insecureSkipTLSVerify',
+    trustHint: `put its authority in ${field}.certificateData, or set ${field}.insecureSkipTLSVerify`,
   };
   return new Registry(access, context);
 }
 
-function checkCertificate(pem: string): void {
+function checkCertificate(pem: string, field: string): void {
   try {
     new X509Certificate(pem);
   } catch {
-    throw new InvalidInput('image.certificateData must be PEM text that has a "-----BEGIN CERTIFICATE-----" block');
+    throw new InvalidInput(`${field}.certificateData must be PEM text that has a "-----BEGIN CERTIFICATE-----" block`);
   }
 }

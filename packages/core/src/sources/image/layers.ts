@@ -1,6 +1,6 @@
 import { readArchive } from '../../archive/archive.js';
 import { decodeByMagic, gunzip, isGzip, metered, type ByteStream } from '../../archive/byte-stream.js';
-import { scanTar } from '../../archive/tar.js';
+import { scanTar, type FileReducer } from '../../archive/tar.js';
 import { isZstd, unzstd } from '../../archive/zstd.js';
 import { InvalidInput } from '../../failure.js';
 import type { Files } from '../../files.js';
@@ -20,8 +20,19 @@ const FOREIGN_LAYER_TYPE = /foreign|nondistributable/;
 // Discarded files cost no memory, but they do cost time. Real layers expand about threefold.
 const MAX_EXPANSION = 8;
 
-export async function readLayers(session: RegistrySession, all: Descriptor[], context: FetchContext): Promise<Files> {
-  const { limits, reads, signal } = context;
+/** Which files of an image are kept, and how much of each. */
+export interface FileChoice {
+  reads: (path: string) => boolean;
+  reduce?: (path: string) => FileReducer;
+}
+
+export async function readLayers(
+  session: RegistrySession,
+  all: Descriptor[],
+  context: FetchContext,
+  { reads, reduce }: FileChoice = context,
+): Promise<Files> {
+  const { limits, signal } = context;
   const flux = all.find(isFluxContent);
   if (flux) return readFluxContent(session, flux, context);
   const chart = all.find(({ mediaType }) => CHART_TYPES.includes(mediaType));
@@ -36,7 +47,7 @@ export async function readLayers(session: RegistrySession, all: Descriptor[], co
   enforceLimit(limits, 'downloadBytes', downloadBytes);
   if (chart) return readBlob(session, chart, (bytes) => readArchive(bytes, limits));
 
-  const root = new RootFilesystem(limits, reads);
+  const root = new RootFilesystem(limits, reads, reduce);
   let expandedBytes = 0;
   for (const layer of layers) {
     const below = expandedBytes;

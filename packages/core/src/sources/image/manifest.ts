@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 
-import { fieldAt, recordsAt } from '@rukpak/kube';
+import { fieldAt, isRecord, recordsAt } from '@rukpak/kube';
 
 import { InvalidInput } from '../../failure.js';
 import { parseQuietly } from './quiet-json.js';
@@ -29,13 +29,20 @@ export async function resolveTag(session: RegistrySession, tag: string): Promise
   return response.status === 200 && DIGEST.test(announced) ? announced : (await readManifest(session, tag)).digest;
 }
 
-export async function layersOf(session: RegistrySession, digest: string): Promise<Descriptor[]> {
+export async function imageOf(
+  session: RegistrySession,
+  digest: string,
+): Promise<{ layers: Descriptor[]; config: () => Descriptor }> {
   let { manifest } = await readManifest(session, digest);
   for (let depth = 0; fieldAt(manifest, 'manifests') !== undefined; depth++) {
     if (depth === MAX_INDEX_DEPTH) throw new InvalidInput(`its indexes are nested more than ${MAX_INDEX_DEPTH} deep`);
     ({ manifest } = await readManifest(session, chooseImage(recordsAt(manifest, 'manifests')).digest));
   }
-  return recordsAt(manifest, 'layers').map(descriptorOf);
+  const config = fieldAt(manifest, 'config');
+  return {
+    layers: recordsAt(manifest, 'layers').map(descriptorOf),
+    config: () => descriptorOf(isRecord(config) ? config : {}),
+  };
 }
 
 export function algorithmOf(digest: string): string {

@@ -1,3 +1,5 @@
+import { createHash } from 'node:crypto';
+
 import { isVersionTag } from '@rukpak/api/internal';
 import { Failure, combineFailures, messageOf } from '@rukpak/kube';
 
@@ -6,8 +8,9 @@ import { chooseVersion, requireRange, type Wish } from '../../versions/choose.js
 import { ask, type Offer, type FetchContext } from '../source.js';
 import { Throttled } from '../throttle.js';
 import { withWebClient } from '../web-client.js';
-import { readLayers } from './layers.js';
-import { layersOf, resolveTag } from './manifest.js';
+import { readLabels } from './labels.js';
+import { readLayers, type FileChoice } from './layers.js';
+import { imageOf, resolveTag } from './manifest.js';
 import { credentialsFor, type PullSecret } from './pull-secret.js';
 import { locationsOf, nameOf, type Repository } from './reference.js';
 import { RegistryRefusal, RegistrySession } from './registry-session.js';
@@ -58,13 +61,30 @@ export class Registry {
   /** `version` is a tag or a digest. */
   files(version: string): Promise<Files> {
     return this.#named(
-      this.#request(async (session) => readLayers(session, await layersOf(session, version), this.#context)),
+      this.#request(async (session) => readLayers(session, (await imageOf(session, version)).layers, this.#context)),
     );
   }
 
-  #shared<T>(what: string[], use: (session: RegistrySession) => Promise<T>): Promise<T> {
+  /** As `files`, for an image whose labels say what to keep. They are read before any layer. */
+  reducedFiles(version: string, choose: (labels: Record<string, unknown>) => FileChoice): Promise<Files> {
+    return this.#named(
+      this.#request(async (session) => {
+        const { layers, config } = await imageOf(session, version);
+        return readLayers(session, layers, this.#context, choose(await readLabels(session, config())));
+      }),
+    );
+  }
+
+  /** Stands for the address, the credential's bytes and the TLS settings. Only those who have all three share an answer. */
+  get identity(): string {
     const { repository, secret, certificateData, skipVerify = false, loginHint } = this.#access;
-    const key = ['registry', nameOf(repository), ...what, secret?.entries ?? loginHint, certificateData, skipVerify];
+    const parts = [nameOf(repository), secret?.entries ?? loginHint, certificateData, skipVerify];
+    return createHash('sha256').update(JSON.stringify(parts)).digest('base64');
+  }
+
+  #shared<T>(what: string[], use: (session: RegistrySession) => Promise<T>): Promise<T> {
+    const { repository, secret } = this.#access;
+    const key = ['registry', this.identity, ...what];
     const question = { key, host: repository.registry, secret: secret?.name, ask: () => this.#request(use) };
     return this.#named(ask(this.#context, question));
   }

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 
 import { bundlePath, hardLinkTarget, quoted } from '../../archive/bundle-path.js';
 import { FileCollector } from '../../archive/file-collector.js';
-import type { TarEntry, TarVisitor } from '../../archive/tar.js';
+import type { FileReducer, TarEntry, TarVisitor } from '../../archive/tar.js';
 import { InvalidInput } from '../../failure.js';
 import type { Files } from '../../files.js';
 import { enforceLimit, type Limits } from '../../limits.js';
@@ -23,12 +23,14 @@ export class RootFilesystem {
   readonly #collector: FileCollector;
   readonly #limits: Limits;
   readonly #reads: (path: string) => boolean;
+  readonly #reduce?: (path: string) => FileReducer;
   /** Every directory that has held a kept file, so that most entries need no search for what they replace. */
   readonly #directories = new Set(['']);
   readonly #links = new Map<string, TreeNode>();
   #thisLayer = new Set<string>();
 
-  constructor(limits: Limits, reads: (path: string) => boolean) {
+  constructor(limits: Limits, reads: (path: string) => boolean, reduce?: (path: string) => FileReducer) {
+    this.#reduce = reduce;
     this.#collector = new FileCollector(limits);
     this.#limits = limits;
     this.#reads = reads;
@@ -86,8 +88,9 @@ export class RootFilesystem {
       );
     }
     if (type !== 'file') return undefined;
-    this.#collector.checkRoom(path, size);
-    return (content) => this.#keep(path, content);
+    const reducer = this.#reduce?.(path);
+    this.#collector.checkRoom(path, reducer ? 0 : size);
+    return Object.assign((content: Buffer) => this.#keep(path, content), { reducer });
   }
 
   #keep(path: string, content: Buffer): void {

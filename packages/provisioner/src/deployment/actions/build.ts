@@ -36,7 +36,7 @@ export const buildActions: Performers<BuildAction> = {
 
   checkDependencies: ({ runtime, deployment }) => runtime.dependencies.unmet(deployment),
 
-  async buildRevision(context, { bundle, inputDigest, selection, unlike }) {
+  async buildRevision(context, { bundle, inputDigest, selection, unlike, breaks }) {
     const { deployment, history, memory, runner } = context;
     const request = context.request ?? (await requestFor(context));
     const key = digestOf(inputDigest, deployment.metadata.generation, history.latest?.id);
@@ -49,7 +49,7 @@ export const buildActions: Performers<BuildAction> = {
       if (left && haveSameObjects(left, build.revision)) return { sameAs: entry.id };
     }
 
-    const review = await planToApprove(context, build, { bundle, selection });
+    const review = await planToApprove(context, build, { bundle, selection, breaks });
     const origin = {
       operation: build.operation,
       bundle: bundle.metadata.name,

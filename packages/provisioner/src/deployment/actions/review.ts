@@ -17,15 +17,19 @@ export function mayNeedApproval({ deployment: { spec }, history }: Context): boo
 export async function planToApprove(
   context: Context,
   { revision, operation }: Build,
-  { bundle, selection }: { bundle: Bundle; selection?: Selection },
+  { bundle, selection, breaks = [] }: { bundle: Bundle; selection?: Selection; breaks?: string[] },
 ): Promise<(Review & { id: string }) | undefined> {
   const { spec } = context.deployment;
   const running = runningEntry(context.history.ledger)?.selection;
   const wasNotSpelledOut = spec.follow !== undefined || running?.template === selection?.template;
   const isEmpty = wasNotSpelledOut && selection && !isSameRelease(selection, running) && rendersNothing(revision);
-  if (operation !== 'upgrade' || !(isEmpty || mayNeedApproval(context))) return undefined;
+  if (operation !== 'upgrade' || !(isEmpty || breaks.length > 0 || mayNeedApproval(context))) return undefined;
 
   const release = selection ?? releaseOf(spec.template.spec.source, bundle.status?.pin?.source);
-  const review = { ...(await reviewUpgrade(context, revision, release)), isEmpty: isEmpty || undefined };
+  const review = {
+    ...(await reviewUpgrade(context, revision, release, breaks)),
+    isEmpty: isEmpty || undefined,
+    breaksOthers: breaks.length > 0 || undefined,
+  };
   return needsApproval(spec, review) ? { ...review, id: randomBytes(8).toString('hex') } : undefined;
 }

@@ -3,9 +3,15 @@ import { pinnedTemplate } from '@rukpak/revisions';
 
 import type { Performers } from '../context.js';
 import { deleteFailingBundles, ensureBundle } from '../generated-bundles.js';
+import { siteOf } from './operators.js';
 
 export const sourceActions: Performers<'lookUp' | 'forgetFailures' | 'ensureBundle'> = {
-  lookUp: async ({ runtime, deployment }, request) => runtime.follower.watch(deployment, request),
+  async lookUp(context, request) {
+    const { runtime, deployment } = context;
+    const isCatalog = deployment.spec.template.spec.source.type === 'catalog' && runtime.catalogs;
+    const site = isCatalog ? { ...(await siteOf(context)), catalogDigest: request.catalogDigest } : undefined;
+    return runtime.follower.watch(deployment, { ...request, site });
+  },
 
   async forgetFailures({ runtime, deployment, memory }) {
     memory.render = undefined;

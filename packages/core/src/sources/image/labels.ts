@@ -1,0 +1,18 @@
+import { buffer } from 'node:stream/consumers';
+
+import { fieldAt, isRecord } from '@rukpak/kube';
+
+import { InvalidInput } from '../../failure.js';
+import { readBlob } from './blob.js';
+import type { Descriptor } from './manifest.js';
+import { parseQuietly } from './quiet-json.js';
+import type { RegistrySession } from './registry-session.js';
+
+const MAX_CONFIG_MIB = 4;
+
+export async function readLabels(session: RegistrySession, config: Descriptor): Promise<Record<string, unknown>> {
+  if (config.size > MAX_CONFIG_MIB * 2 ** 20)
+    throw new InvalidInput(`its config exceeds the limit of ${MAX_CONFIG_MIB} MiB`);
+  const labels = fieldAt(parseQuietly(await readBlob(session, config, buffer)), 'config', 'Labels');
+  return isRecord(labels) ? labels : {};
+}

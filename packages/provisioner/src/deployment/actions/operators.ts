@@ -1,0 +1,112 @@
+import type { Bundle } from '@rukpak/api';
+import { releaseOf, type Requirement } from '@rukpak/api/internal';
+import type { RunningOperator, Site, Surroundings } from '@rukpak/core/internal';
+import { Failure } from '@rukpak/kube';
+import { isStale, releaseOfEntry, runningEntry, type Selection } from '@rukpak/lifecycle';
+
+import type { Context, Performers } from '../context.js';
+import type { InstalledOperator } from '../operators.js';
+import { record } from './records.js';
+
+export const operatorActions: Performers<'checkRequirements' | 'warnOfDependents'> = {
+  async checkRequirements(context, { bundle, selection }) {
+    const { catalogs, operators } = context.runtime;
+    const requires = selection?.bundle?.requires ?? [];
+    const mayBreak = runningEntry(context.history.ledger) && (await operators.dependents()).length > 0;
+    if (!catalogs || (requires.length === 0 && !mayBreak)) return { unmet: [], breaks: [] };
+
+    const { now, afterwards } = await surroundingsOf(context, await successorOf(context, bundle, selection));
+    return {
+      unmet: (await catalogs()).unmetBy(requires, afterwards),
+      breaks: mayBreak ? await brokenNeeds(context, now, afterwards) : [],
+    };
+  },
+
+  async warnOfDependents(context) {
+    if ((await context.runtime.operators.dependents()).length === 0) return;
+    const { now, afterwards } = await surroundingsOf(context, undefined);
+    const broken = await brokenNeeds(context, now, afterwards);
+    await record(
+      context,
+      broken.map((need) => ({ reason: 'BreaksDependent', message: `The uninstall ${need}` })),
+    );
+  },
+};
+
+/** What a catalog must know to name the next bundle. */
+export async function siteOf(context: Context): Promise<Site> {
+  const { config, installNamespace } = context.deployment.spec;
+  const kubernetesVersion = await context.runtime.operators.kubernetesVersion();
+  return { running: await runningOperator(context), config, installNamespace, kubernetesVersion };
+}
+
+async function runningOperator({ runtime, deployment, history }: Context): Promise<RunningOperator | undefined> {
+  const entry = isStale(history.ledger) ? undefined : runningEntry(history.ledger);
+  const { bundle: named, version = '' } = entry?.selection ?? {};
+  if (entry && named) return { package: named.package, name: named.name, version, release: releaseOfEntry(entry) };
+
+  // It came from another kind of source, or its records are lost. Taking it for a first install would ignore the edges.
+  const name = entry?.bundle ?? deployment.status?.activeBundle;
+  if (!name) return undefined;
+  const bundle = runtime.bundles.ofOurClass(name);
+  const identity = await runtime.operators.identify(bundle);
+  if (!identity) {
+    const remedy = 'put the earlier source back until its Bundle is unpacked again';
+    throw new Failure(
+      'Blocked',
+      `which operator runs is unknown, because the Bundle ${name} has no content: ${remedy}`,
+    );
+  }
+  const { provides: _provides, ...running } = identity;
+  const pin = bundle?.status?.pin?.source;
+  const repository = pin?.image?.ref.split('@')[0];
+  if (!pin || !repository) return running;
+  const ref = { package: running.package, name: running.name, repository };
+  return { ...running, image: { version: running.version, revision: releaseOf(pin).revision, bundle: ref } };
+}
+
+async function successorOf(
+  { runtime, deployment }: Context,
+  bundle: Bundle,
+  selection?: Selection,
+): Promise<InstalledOperator> {
+  const own = await runtime.operators.identify(bundle);
+  const named = selection?.bundle && { package: selection.bundle.package, version: selection.version ?? '' };
+  return { package: '', name: '', version: '', provides: [], ...own, ...named, deployment: deployment.metadata.name };
+}
+
+/** What is there, and what will be once this deployment runs the successor, or nothing. */
+async function surroundingsOf(
+  { runtime: { operators, client }, deployment }: Context,
+  successor: InstalledOperator | undefined,
+): Promise<{ now: Surroundings; afterwards: Surroundings }> {
+  const others = (await operators.installed()).filter((other) => other.deployment !== deployment.metadata.name);
+  const own = await operators.runBy(deployment);
+  const resources = [...(await client.discovery.refresh()).kinds.values()].flat();
+  const served = resources.map(({ apiVersion, kind }) => `${apiVersion}/${kind}`);
+  // A CRD may outlast its operator, but then nothing acts on its resources.
+  const lasting = served.filter((api) => !own?.provides.includes(api));
+  return {
+    now: { operators: own ? [...others, own] : others, apis: new Set(served) },
+    afterwards: {
+      operators: successor ? [...others, successor] : others,
+      apis: new Set([...lasting, ...(successor?.provides ?? [])]),
+    },
+  };
+}
+
+async function brokenNeeds(
+  { runtime, deployment }: Context,
+  now: Surroundings,
+  afterwards: Surroundings,
+): Promise<string[]> {
+  const checks = await runtime.catalogs?.();
+  return (await runtime.operators.dependents())
+    .filter(({ metadata }) => metadata.name !== deployment.metadata.name)
+    .flatMap(({ metadata, status }) =>
+      (checks?.brokenBy(status?.source?.requires as Requirement[], now, afterwards) ?? []).map(
+        (need) => `breaks BundleDeployment "${metadata.name}", which needs ${need}`,
+      ),
+    )
+    .sort();
+}

@@ -1,0 +1,84 @@
+import { BUNDLE_DEPLOYMENT, type Bundle, type BundleDeployment } from '@rukpak/api';
+import { deploymentOf, isUnpacked } from '@rukpak/core';
+import type { OperatorIdentity } from '@rukpak/core/internal';
+import { fieldAt, type Informer } from '@rukpak/kube';
+import { LRUCache } from 'lru-cache';
+
+import type { BundleCache } from '../bundle/cache.js';
+import type { ContentStore } from '../bundle/content-store.js';
+import { withFormatContext, type Environment } from '../environment.js';
+import { CLASS_FIELD } from '../resource-watch.js';
+
+const VERSION_MAX_AGE_MS = 60_000;
+
+export interface InstalledOperator extends OperatorIdentity {
+  deployment: string;
+}
+
+/** Which operators run, by whichever source they came, and whichever provisioner has installed them. */
+export class Operators {
+  /** By the Bundle's UID. */
+  readonly #identities = new LRUCache<string, OperatorIdentity>({ max: 1000 });
+  #kubernetes?: { version: string; at: number };
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly deployments: Informer<BundleDeployment>,
+    private readonly bundles: BundleCache,
+    private readonly content: ContentStore,
+  ) {}
+
+  /** Undefined while the Bundle has no content. */
+  async identify(bundle: Bundle | undefined): Promise<OperatorIdentity | undefined> {
+    if (!bundle || !isUnpacked(bundle)) return undefined;
+    const { uid = '' } = bundle.metadata;
+    const files = this.#identities.has(uid) ? undefined : await this.content.read(bundle);
+    if (files) {
+      const { format } = this.environment;
+      this.#identities.set(
+        uid,
+        await withFormatContext(this.environment, async (context) => format.identify?.(files, context)),
+      );
+    }
+    return this.#identities.get(uid);
+  }
+
+  /** Those that are not being deleted. */
+  async installed(): Promise<InstalledOperator[]> {
+    const found: InstalledOperator[] = [];
+    for (const name of new Set(this.bundles.allOfOurClass().map(deploymentOf))) {
+      const deployment =
+        name &&
+        (this.deployments.get(name) ??
+          (await this.environment.client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name })));
+      const operator = deployment && !deployment.metadata.deletionTimestamp && (await this.runBy(deployment));
+      if (operator) found.push(operator);
+    }
+    return found;
+  }
+
+  /** Where a catalog has named the package and the version, those count, and not the bundle's own. */
+  async runBy({ metadata, status }: BundleDeployment): Promise<InstalledOperator | undefined> {
+    const own = await this.identify(this.bundles.ofOurClass(status?.activeBundle ?? '')).catch(() => undefined);
+    const { package: name, version = '' } = status?.source ?? {};
+    const identity = name ? { name: '', provides: [], ...own, package: name, version } : own;
+    return identity && { ...identity, deployment: metadata.name };
+  }
+
+  /** The deployments whose running version needs something. */
+  async dependents(): Promise<BundleDeployment[]> {
+    const { id, client, options } = this.environment;
+    const all = options.watchLabelSelector
+      ? await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT, { fieldSelector: `${CLASS_FIELD}=${id}` })
+      : this.deployments.values();
+    return all.filter(({ metadata, status }) => status?.source?.requires && !metadata.deletionTimestamp);
+  }
+
+  async kubernetesVersion(): Promise<string> {
+    if (!this.#kubernetes || Date.now() - this.#kubernetes.at > VERSION_MAX_AGE_MS) {
+      const answer = await this.environment.client.request({ method: 'GET', path: '/version' });
+      this.#kubernetes = { version: String(fieldAt(answer, 'gitVersion')), at: Date.now() };
+    }
+    return this.#kubernetes.version;
+  }
+}
