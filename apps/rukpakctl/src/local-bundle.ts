@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS, isStray, readArchive, type Files, type Gathers, type Li
 import { gatherLocal } from '@rukpak/core/internal';
 import { helmFormat } from '@rukpak/format-helm';
 import { messageOf } from '@rukpak/kube';
+import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 
 import { detectProvisioner } from './detect-format.js';
 import { warn } from './output/messages.js';
@@ -15,31 +16,33 @@ export const CLIENT_LIMITS: Limits = { ...DEFAULT_LIMITS, contentBytes: 1024 ** 
 
 const LAYOUT = /^(manifests|metadata)(\/|$)/;
 
-/** Which format the files have is known only once they are read. */
-const DETECTED: Gathers = {
-  needs(files) {
-    const id = detectProvisioner(files);
-    if (id === HELM_PROVISIONER) return helmFormat.needs?.(files);
-    // A link to a directory could bring in much of the repository. `metadata` may be one, and then decides the format.
-    return id === PLAIN_PROVISIONER || id === REGISTRY_PROVISIONER
-      ? (path, isDirectory) => !isDirectory || LAYOUT.test(path)
-      : undefined;
-  },
-  async complete(files, supplier) {
-    const isChart = (detectProvisioner(files) ?? HELM_PROVISIONER) === HELM_PROVISIONER;
-    return isChart && helmFormat.complete ? helmFormat.complete(files, supplier) : files;
-  },
-};
+/** Unless a flag has chosen it, which format the files have is known only once they are read. */
+function gatherer(chosen: string | undefined): Gathers {
+  return {
+    needs(files) {
+      const id = chosen ?? detectProvisioner(files);
+      if (id === HELM_PROVISIONER) return helmFormat.needs?.(files);
+      // A link to a directory could bring in much of the repository. `metadata` may be one, and then decides the format.
+      return id === PLAIN_PROVISIONER || id === REGISTRY_PROVISIONER
+        ? (path, isDirectory) => !isDirectory || LAYOUT.test(path)
+        : undefined;
+    },
+    async complete(files, supplier) {
+      const isChart = (chosen ?? detectProvisioner(files) ?? HELM_PROVISIONER) === HELM_PROVISIONER;
+      return isChart && helmFormat.complete ? helmFormat.complete(files, supplier) : files;
+    },
+  };
+}
 
 /**
  * A directory, a tar.gz, or one file of manifests, which makes a plain bundle. Links are followed and a chart's
  * dependencies are fetched here, since an upload takes nothing of what lies around it.
  */
-export async function readLocalBundle(location: string): Promise<Files> {
+export async function readLocalBundle(location: string, format?: ProvisionerName): Promise<Files> {
   const onDropped = (path: string): void => {
     if (!isStray(path)) warn(`${path} is left out: it is not a regular file`);
   };
-  const options = { limits: CLIENT_LIMITS, format: DETECTED, onDropped };
+  const options = { limits: CLIENT_LIMITS, format: gatherer(format && PROVISIONER_IDS[format]), onDropped };
   const found = await stat(location).catch(() => undefined);
   if (!found?.isFile()) return gatherLocal(location, options);
 

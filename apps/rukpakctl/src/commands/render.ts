@@ -63,7 +63,7 @@ export function registerRender(program: Command): void {
 
 async function render(path: string, options: RenderOptions, command: Command): Promise<void> {
   const { name, namespace, helmBinary, systemNamespace } = options;
-  const files = await readLocalBundle(path);
+  const files = await readLocalBundle(path, options.format);
   const format = options.format ?? formatOf(files);
   const config = await readConfig(options);
   const spec = { installNamespace: namespace, config, patches: await readPatches(options) };

@@ -8,7 +8,7 @@ import { findDeployment } from '../deployments.js';
 import { detectAndWarn, detectProvisioner, installerClass, unknownFormat } from '../detect-format.js';
 import { readLocalBundle } from '../local-bundle.js';
 import { formatOption, parseName } from '../options.js';
-import { runnerOf } from '../rendering/local-build.js';
+import { provisionerNamed, runnerOf } from '../rendering/local-build.js';
 import { addUploadOptions, packForUpload, runUpload, type UploadOptions } from '../run-upload.js';
 import { addSettingOptions, readSettings, type SettingOptions } from '../settings.js';
 
@@ -37,7 +37,7 @@ export function registerRun(program: Command): void {
 }
 
 async function run(name: string, location: string, options: RunOptions, command: Command): Promise<void> {
-  const local = await readLocalBundle(location);
+  const local = await readLocalBundle(location, options.format ?? provisionerNamed(options.bundleProvisionerClass));
   const bundleClass = bundleClassOf(local, options);
   if (!bundleClass) throw unknownFormat(location);
   const files = bundleClass === KUSTOMIZE_PROVISIONER ? await whatBuildsRead(local) : local;

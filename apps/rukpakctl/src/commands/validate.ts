@@ -83,7 +83,7 @@ async function validate(locations: string[], options: ValidateOptions, command: 
 
 async function validateBundle(bundle: string, options: ValidateOptions, command: Command): Promise<BundleReport> {
   try {
-    const files = await readLocalBundle(bundle);
+    const files = await readLocalBundle(bundle, options.format);
     const format = FORMAT_NAMES[PROVISIONER_IDS[options.format ?? formatOf(files)]];
     const { own, nested } = options.server
       ? await withCluster(command, (client) => checkOnServer(client, files, options))
