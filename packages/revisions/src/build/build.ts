@@ -14,6 +14,7 @@ import type { RenderCache } from './render-cache.js';
 import { renderInputOf, type Build, type BuildRequest, type BuildStep, type Draft } from './request.js';
 import { spareSkipped } from './spare-skipped.js';
 import { warnIfEmpty } from './warn-if-empty.js';
+import { warnOfMisplacedChecks } from './warn-of-misplaced-checks.js';
 
 /** What happens to a rendering, in order. */
 const BUILD_STEPS: readonly BuildStep[] = [
@@ -23,6 +24,7 @@ const BUILD_STEPS: readonly BuildStep[] = [
   carryLeftovers,
   spareSkipped,
   warnIfEmpty,
+  warnOfMisplacedChecks,
 ];
 
 /**
