@@ -157,6 +157,15 @@ describe.concurrent("the helm command's release", () => {
     expect(await env.client.list(SECRET, { namespace: name })).toEqual([]);
   });
 
+  test('is named in a warning when its objects are adopted under another name', async ({ expect }) => {
+    const files = chart({ settings: configMapOf('settings') });
+    await env.helm('install', 'web', await writeChart(env.dir, files), '-n', 'misnamed', '--create-namespace');
+    await releases.install('misnamed', files, undefined, { adopt: true });
+    await expect
+      .poll(() => env.kubectl('get', 'events', '-A', '--field-selector', 'involvedObject.name=misnamed'))
+      .toMatch(/Helm release misnamed\/web .* spec.config.releaseName "web"/);
+  });
+
   test('keeps running when its adoption fails', async () => {
     await installWithHelm('fumbled', before);
     const uid = await uidOf(deploymentRef('fumbled'));

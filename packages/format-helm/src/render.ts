@@ -8,11 +8,11 @@ import { allCharts, chartRoot, loadChart, type Chart } from './chart/tree.js';
 import { localDependencyWarnings } from './chart/unpack.js';
 import { emptyValuesWarnings, valuesFileLayers, withoutSetAside } from './chart/values-files.js';
 import { dryRun } from './dry-run.js';
-import { claimRelease, droppedObjects, lostValuesWarnings } from './release/adoption.js';
+import { claimRelease, droppedObjects, lostValuesWarnings, otherReleaseWarnings } from './release/adoption.js';
 import { releaseContents } from './release/contents.js';
 import { releaseMemo, type ReleaseMemo } from './release/memo.js';
 import { releaseNameOf } from './release/name.js';
-import type { HelmConfig, ValuesLayer } from './values.js';
+import { whereItGoes, type HelmConfig, type ValuesLayer } from './values.js';
 import { mergeMappings, parseMapping } from './yaml.js';
 
 type Input = RenderInput<HelmConfig>;
@@ -72,7 +72,8 @@ export async function renderChart(input: Input, context: FormatContext): Promise
     origins: new Map(manifests.map(({ object, origin }) => [object, origin])),
     warnings: [
       ...config.ignored.map(
-        (key) => `spec.config.${key} is ignored: helm+v3 reads only values, valuesFrom, valuesFiles and releaseName`,
+        (key) =>
+          `spec.config.${key} is ignored: helm+v3 reads only values, valuesFrom, valuesFiles and releaseName; ${whereItGoes(key)}`,
       ),
       ...nameWarnings,
       ...emptyValuesWarnings(layers, config.valuesFiles),
@@ -80,6 +81,7 @@ export async function renderChart(input: Input, context: FormatContext): Promise
       ...schemas.warnings,
       ...warningsOf(manifests),
       ...(target && past?.inherited ? await lostValuesWarnings(target, past.inherited, release.config) : []),
+      ...(target && adopt && !past ? await otherReleaseWarnings(target, objects) : []),
     ],
     memo,
     version: String(fieldAt(release.chart, 'metadata', 'version') ?? '') || undefined,

@@ -49,6 +49,8 @@ test('an unknown key that RukPak would have passed over is only noted', async ()
 test.each([
   { config: { values: 3 }, says: 'spec.config.values: must be YAML text or an object' },
   { config: { replicas: 3 }, says: 'spec.config.replicas: is not a setting of helm+v3' },
+  { config: { valueFiles: ['a.yaml'] }, says: 'valueFiles: is not a setting of helm+v3: write valuesFiles' },
+  { config: { postRenderers: [] }, says: 'postRenderers: is not a setting of helm+v3: use spec.patches' },
   { config: { valuesFrom: {} }, says: 'spec.config.valuesFrom: must be a list' },
   { config: { valuesFrom: [{ kind: 'secret', name: 'db' }] }, says: 'valuesFrom[0].kind: must be Secret or ConfigMap' },
   { config: { valuesFrom: [{ kind: 'Secret', name: 'shop/db' }] }, says: 'in the system namespace' },

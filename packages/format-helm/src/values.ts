@@ -60,7 +60,22 @@ const configSchema = z
       })
       .nullish(),
   })
-  .catchall(z.string("is not a setting of helm+v3: a chart's values go under spec.config.values"));
+  .catchall(z.string({ error: ({ path }) => `is not a setting of helm+v3: ${whereItGoes(String(path?.at(-1)))}` }));
+
+/** What Argo CD, Flux and the kustomize format have in this place, and where it goes here. */
+const ELSEWHERE: [key: RegExp, remedy: string][] = [
+  [/^values?files?$/i, 'write valuesFiles, which is a list'],
+  [/^(path|directory)$/i, "name the chart's directory in the source's git.directory"],
+  [/^(target|install)?namespace$/i, 'use spec.installNamespace'],
+  [/^(patches|postrenderers)$/i, 'use spec.patches'],
+  [/^(chart|version|targetrevision)$/i, 'the source in spec.template chooses the chart and its version'],
+  [/^releasename$/i, 'write releaseName'],
+];
+
+/** The remedy for a key of `spec.config` that this format does not read. */
+export function whereItGoes(key: string): string {
+  return ELSEWHERE.find(([pattern]) => pattern.test(key))?.[1] ?? "a chart's values go under spec.config.values";
+}
 
 export async function resolveValues(
   config: Record<string, unknown> | undefined,

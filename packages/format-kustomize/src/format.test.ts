@@ -108,6 +108,7 @@ test.each([
   },
   { files: { 'app/a.yaml': page('a') }, path: 'app/a.yaml', says: 'is a file: name its directory, "app"' },
   { files: { 'Chart.yaml': 'name: a', 'templates/a.yaml': page('a') }, path: '', says: 'core-rukpak-io-helm' },
+  { files: { 'web/Chart.yaml': 'name: a', 'web/a.yaml': page('a') }, path: 'web', says: 'in git.directory instead' },
 ])('refused: $says', async ({ files, path, says }) => {
   await expect(render(files, path)).rejects.toThrow(says);
 });

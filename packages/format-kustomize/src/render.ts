@@ -33,7 +33,10 @@ async function read(files: Files, directory: string, context: FormatContext): Pr
 async function readBareDirectory(files: Files, directory: string, context: FormatContext): Promise<Found> {
   const where = describeDirectory(directory);
   if (isChart(files, directory)) {
-    throw new InvalidInput(`${where} is a Helm chart: set both provisionerClassName fields to ${HELM_PROVISIONER}`);
+    const move = directory && ', and name the directory in git.directory instead of spec.config.path';
+    throw new InvalidInput(
+      `${where} is a Helm chart: set both provisionerClassName fields to ${HELM_PROVISIONER}${move}`,
+    );
   }
   const { manifests: sources, kustomizations, charts, others, missing } = surveyDirectory(files, directory);
   refuseMissing(missing);

@@ -51,6 +51,7 @@ test.each([
 });
 
 test.each<{ contents: Contents; says: string }>([
+  { contents: { 'kustomization.yaml': '' }, says: 'fields to core-rukpak-io-kustomize' },
   { contents: {}, says: 'The root holds nothing' },
   { contents: { 'manifests/a.yaml': '', 'README.md': '' }, says: 'The root holds README.md, manifests/' },
   { contents: { 'charts/shop/Chart.yaml': '', 'README.md': '' }, says: 'Found charts/shop/Chart.yaml' },

@@ -1,3 +1,4 @@
+import { KUSTOMIZE_PROVISIONER } from '@rukpak/api';
 import { InvalidInput, enforceLimit, filesUnder, missingUnder, readArchive, refuseMissing } from '@rukpak/core';
 import { withMissing, type Files, type Limits } from '@rukpak/core';
 import { messageOf } from '@rukpak/kube';
@@ -64,7 +65,11 @@ function whereToLook(files: Files): string {
     return `${expected}, under exactly that name. Found ${deeper.slice(0, 5).join(', ')}: point the source at the chart's directory`;
   }
   const entries = [...new Set(paths.map((path) => path.replace(/\/.*/s, '/')))];
-  return `${expected}. The root holds ${entries.slice(0, 10).join(', ') || 'nothing'}`;
+  const isKustomization = entries.some((entry) => /^(kustomization\.ya?ml|Kustomization)$/.test(entry));
+  const remedy = isKustomization
+    ? `. For a kustomization, set both provisionerClassName fields to ${KUSTOMIZE_PROVISIONER}`
+    : '';
+  return `${expected}. The root holds ${entries.slice(0, 10).join(', ') || 'nothing'}${remedy}`;
 }
 
 async function* expandedFiles(files: Files, prefix: string, limits: Limits): AsyncGenerator<[string, Buffer]> {
