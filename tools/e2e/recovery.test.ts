@@ -120,6 +120,17 @@ describe.concurrent('a deployment', () => {
     expect(failed.message).toContain('ConfigMap doomed/doomed-canary keeps being deleted');
   });
 
+  test('names the ServiceAccount that a token lacks', async ({ expect }) => {
+    const it = new Scenario(env, 'token');
+    const annotations = { 'kubernetes.io/service-account.name': 'absent' };
+    const metadata = { name: 'token', namespace: 'token', annotations };
+    await it.deploy([{ apiVersion: 'v1', kind: 'Secret', metadata, type: 'kubernetes.io/service-account-token' }]);
+    const failed = await waitFor('the provisioner to give way', async () =>
+      (await it.deployment()).status?.conditions.find(({ message }) => message.includes('keeps being deleted')),
+    );
+    expect(failed.message).toContain('create ServiceAccount token/absent');
+  });
+
   test('that is suspended still satisfies its dependents', async ({ expect }) => {
     const base = new Scenario(env, 'base');
     await base.install([]);

@@ -77,6 +77,14 @@ test('what is missing is named, and retried', async () => {
   expect(await failure(git(`${url}-other`))).toMatch(new RegExp(`^${prefix} .*not found`));
 });
 
+test.each([
+  ['HEAD', 'name the default branch itself'],
+  ['1a2b3c4', 'give all 40 digits in ref.commit'],
+  ['1.x', 'use ref.semver'],
+])("Argo CD's targetRevision %s, given as a branch, gets a remedy", async (branch, remedy) => {
+  expect(await failure(git(url, { ref: { branch } }))).toContain(remedy);
+});
+
 test('servers that cannot fetch one commit, or cannot cut history, still work', async () => {
   const old = await servers.listen(gitBackend(root, 0));
   expect(await version(git(`${old.origin}/repo`, { ref: { commit: commits[0] } }))).toBe('1');

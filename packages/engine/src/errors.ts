@@ -10,7 +10,11 @@ export function explain(ref: ObjectRef, error: unknown): Failure {
   if (error instanceof Failure) return error;
   const missing = error instanceof NoSuchKindError || hasStatus(error, 404);
   const prefix = missing ? 'required resource not found: ' : '';
-  return new Failure(reasonOf(error), `${prefix}${describeRef(ref)}: ${messageOf(error)}`);
+  const lacksNamespace = missing && messageOf(error).includes(`namespaces "${ref.namespace}" not found`);
+  const remedy = lacksNamespace
+    ? ': create that Namespace, or add it to the bundle. Only spec.installNamespace is created for you'
+    : '';
+  return new Failure(reasonOf(error), `${prefix}${describeRef(ref)}: ${messageOf(error)}${remedy}`);
 }
 
 /** Runs a task for every item, many at once, and waits for all of them even when some fail. Both lists keep the order. */

@@ -55,11 +55,11 @@ function planAbsent(target: Target, wanted: Wanted, interest: Interest): ObjectD
   const ref = refOf(wanted.manifest);
   if (hasExpired(wanted, interest.last)) return ended(wanted, interest.last);
   if (wanted.installed && isFighting(interest)) {
-    throw new Failure(
-      'Blocked',
-      `${describeRef(ref)} keeps being deleted, so its repair is slowed down: stop whatever deletes it, ` +
-        'such as an owner reference in its manifest to an object that is gone',
-    );
+    const account = wanted.manifest.metadata.annotations?.['kubernetes.io/service-account.name'];
+    const remedy = account
+      ? `Kubernetes deletes a token whose ServiceAccount is missing, so create ServiceAccount ${ref.namespace}/${account}`
+      : 'stop whatever deletes it, such as an owner reference in its manifest to an object that is gone';
+    throw new Failure('Blocked', `${describeRef(ref)} keeps being deleted, so its repair is slowed down: ${remedy}`);
   }
   return { type: 'create', ref, wanted, object: marked(target, wanted.manifest, { owned: true }) };
 }

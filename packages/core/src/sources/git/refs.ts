@@ -45,5 +45,13 @@ export function commitOf(refs: Refs, ref: Ref, remote: Pick<Repository, 'address
 }
 
 export function notFound({ address }: Pick<Repository, 'address'>, { kind, name }: Ref): GitFailure {
-  return new GitFailure(`${kind} ${quoted(name)} was not found in ${address}`);
+  return new GitFailure(`${kind} ${quoted(name)} was not found in ${address}${hintFor(name)}`);
+}
+
+/** Argo CD's `targetRevision` and Flux's `ref.name` take these spellings, so they get copied. */
+function hintFor(name: string): string {
+  if (name === 'HEAD') return ': name the default branch itself, such as "main"';
+  if (/^[0-9a-f]{7,39}$/.test(name)) return ': for a commit, give all 40 digits in ref.commit';
+  if (/[*^~<>]|\.x$/.test(name)) return ': for a range of tags, use ref.semver';
+  return '';
 }
