@@ -4,9 +4,10 @@ ARG BASE_IMAGE=node:24-trixie-slim
 
 FROM ${BASE_IMAGE}
 # ssh refuses to run for a user that /etc/passwd lacks, so libnss-wrapper supplies one under another uid.
+# gpgv verifies OpenPGP signatures, and ssh-keygen, which comes with ssh, those of SSH keys.
 # tini reaps what an interrupted git leaves behind.
 RUN apt-get update \
-  && apt-get install --yes --no-install-recommends ca-certificates git libnss-wrapper openssh-client tini \
+  && apt-get install --yes --no-install-recommends ca-certificates git gpgv libnss-wrapper openssh-client tini \
   && rm -rf /var/lib/apt/lists/* \
   && groupadd --gid 65532 rukpak \
   && useradd --uid 65532 --gid 65532 --no-create-home --home-dir /tmp --shell /usr/sbin/nologin rukpak

@@ -22,6 +22,7 @@ export {
   ensureClusterTools,
   ensureHelm,
   ensureKustomize,
+  ensureSigningTools,
   ensureTestTools,
   type ClusterTools,
   type TestTools,

@@ -3,6 +3,7 @@ const OLDEST_KUBERNETES_MINOR = 32;
 const HELM = '4.2.0';
 const KUSTOMIZE = '5.8.1';
 const CRANE = '0.21.6';
+const COSIGN = '3.0.4';
 const ACTIONLINT = '1.7.12';
 // conda-forge's newest etcd is older than the one that Kubernetes is released with.
 const CONDA_ETCD = '3.4.16';
@@ -26,6 +27,7 @@ export interface ToolSet<Name extends string> {
 
 export type ClusterTool = 'etcd' | 'kube-apiserver' | 'kube-controller-manager' | 'kubectl' | 'helm' | 'kustomize';
 export type TestTool = 'crane' | 'actionlint' | 'ssh' | 'sshd' | 'ssh-keygen';
+export type SigningTool = 'cosign' | 'gpg' | 'gpgv' | 'gpgconf';
 
 const os = process.platform;
 const arch = process.arch === 'x64' ? 'amd64' : process.arch;
@@ -110,6 +112,21 @@ export function testToolSet(): ToolSet<TestTool> {
       ssh: 'system',
       sshd: 'system',
       'ssh-keygen': 'system',
+    },
+  };
+}
+
+/** Apart from the other test tools, because few tests need them and cosign is large. */
+export function signingToolSet(): ToolSet<SigningTool> {
+  const base = `https://github.com/sigstore/cosign/releases/download/v${COSIGN}`;
+  return {
+    name: 'signing-tools',
+    condaPackages: [`cosign=${COSIGN}`, 'gnupg=2'],
+    tools: {
+      cosign: { url: `${base}/cosign-${os}-${arch}`, checksumUrl: `${base}/cosign_checksums.txt` },
+      gpg: 'system',
+      gpgv: 'system',
+      gpgconf: 'system',
     },
   };
 }

@@ -9,8 +9,15 @@ import which from 'which';
 import { outputOf } from '../command.js';
 import { tryLock } from '../lock.js';
 import { waitFor } from '../wait.js';
-import { clusterToolSet, helmToolSet, kubernetesVersion, kustomizeToolSet, testToolSet } from './catalog.js';
-import type { ClusterTool, Download, TestTool, ToolSet } from './catalog.js';
+import {
+  clusterToolSet,
+  helmToolSet,
+  kubernetesVersion,
+  kustomizeToolSet,
+  signingToolSet,
+  testToolSet,
+} from './catalog.js';
+import type { ClusterTool, Download, SigningTool, TestTool, ToolSet } from './catalog.js';
 import { downloadTool } from './download.js';
 
 const CONDA_CLIENTS = ['micromamba', 'mamba', 'conda'];
@@ -58,6 +65,10 @@ async function ensureAlone<Name extends ClusterTool>(
 
 export function ensureTestTools(options: InstallOptions = {}): Promise<TestTools> {
   return ensureTools(testToolSet(), options);
+}
+
+export function ensureSigningTools(options: InstallOptions = {}): Promise<Record<SigningTool, string>> {
+  return ensureTools(signingToolSet(), options);
 }
 
 /** Installs the set on first use. Any number of processes may call this at once. */
