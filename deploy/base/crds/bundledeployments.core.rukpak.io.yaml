@@ -642,6 +642,39 @@ spec:
                       description: A Secret in the system namespace with the key token. A call to /hooks/<its name> that is signed with that
                         token makes the provisioner look at once.
                   description: "Look at the source again and again, and upgrade to what it offers. Default: it is resolved once."
+                verify:
+                  type: object
+                  properties:
+                    secret:
+                      type: string
+                      maxLength: 253
+                      pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
+                      description: A Secret in the system namespace. Every entry is a public key, in PEM, OpenPGP or SSH form, but for an
+                        optional trusted_root.json.
+                    identities:
+                      maxItems: 64
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          issuer:
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                            description: The OIDC issuer. With ^ in front, a regular expression that all of it matches.
+                          subject:
+                            type: string
+                            minLength: 1
+                            maxLength: 1024
+                            description: The certificate's email address or URI, or such a regular expression.
+                        required:
+                          - issuer
+                          - subject
+                        description: A signer without a key.
+                      description: Whose keyless Sigstore signatures count. They need trusted_root.json in the Secret.
+                  required:
+                    - secret
+                  description: "Install only what one of these keys or identities has signed. Default: no signature is checked."
                 approval:
                   type: string
                   enum:
@@ -752,6 +785,10 @@ spec:
                       type: string
                       maxLength: 256
                       description: Its commit or digest.
+                    signer:
+                      type: string
+                      maxLength: 4096
+                      description: The key or identity that has signed it, if spec.verify is set and accepts that.
                     newerVersion:
                       type: string
                       maxLength: 1024

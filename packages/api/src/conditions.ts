@@ -1,7 +1,14 @@
 import type { Condition } from './types.js';
 
 export type ConditionType =
-  'Unpacked' | 'HasValidBundle' | 'Installed' | 'Healthy' | 'Progressing' | 'SourceResolved' | 'Deprecated';
+  | 'Unpacked'
+  | 'HasValidBundle'
+  | 'Installed'
+  | 'Healthy'
+  | 'Progressing'
+  | 'SourceResolved'
+  | 'Verified'
+  | 'Deprecated';
 
 export type Reason =
   | 'UnpackPending'
@@ -15,6 +22,9 @@ export type Reason =
   | 'VersionWithdrawn'
   | 'NoUpgradePath'
   | 'Deprecated'
+  | 'CheckingSignature'
+  | 'Signed'
+  | 'VerificationFailed'
   | 'AwaitingApproval'
   | 'Held'
   | 'WaitingForProvisioner'

@@ -10,6 +10,7 @@ export {
   type Release,
 } from './releases.js';
 export { revisionInputsOf, type RevisionInputs } from './revision-inputs.js';
+export type { VerifySpec } from './types.js';
 export {
   compareVersionTexts,
   compareVersions,

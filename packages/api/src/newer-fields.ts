@@ -12,6 +12,7 @@ const IS_SET: Record<string, (spec: BundleDeploymentSpec, source: BundleSource) 
   'config.valuesFiles': ({ config }) => config?.valuesFiles,
   'config.releaseName': ({ config }) => config?.releaseName,
   patches: ({ patches }) => patches?.length,
+  verify: ({ verify }) => verify,
   syncWaves: ({ syncWaves }) => syncWaves,
   healthChecks: ({ healthChecks }) => healthChecks?.length,
 };

@@ -130,6 +130,26 @@ const follow = z
   })
   .describe('Look at the source again and again, and upgrade to what it offers. Default: it is resolved once.');
 
+const verify = z
+  .object({
+    secret: objectName(
+      'A Secret in the system namespace. Every entry is a public key, in PEM, OpenPGP or SSH form, but for an optional trusted_root.json.',
+    ).regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/),
+    identities: z
+      .array(
+        z
+          .object({
+            issuer: text(1024, 'The OIDC issuer. With ^ in front, a regular expression that all of it matches.').min(1),
+            subject: text(1024, "The certificate's email address or URI, or such a regular expression.").min(1),
+          })
+          .describe('A signer without a key.'),
+      )
+      .max(64)
+      .describe('Whose keyless Sigstore signatures count. They need trusted_root.json in the Secret.')
+      .optional(),
+  })
+  .describe('Install only what one of these keys or identities has signed. Default: no signature is checked.');
+
 export const deploymentSpecSchema = z
   .object({
     provisionerClassName: dnsLabel(253, 'ID of the provisioner that installs the bundle. Immutable.').meta(
@@ -180,6 +200,7 @@ export const deploymentSpecSchema = z
       .describe('When to go back to the last good revision, besides an upgrade that cannot be applied.')
       .optional(),
     follow: follow.optional(),
+    verify: verify.optional(),
     approval: z
       .enum(['Never', 'WhenRisky', 'Always'])
       .describe('Whether an upgrade waits until somebody approves its plan: Never (default), WhenRisky or Always.')
@@ -204,6 +225,7 @@ export const deploymentStatusSchema = z.object({
     .object({
       version: text(1024, 'Its tag, branch or chart version.').optional(),
       revision: text(256, 'Its commit or digest.').optional(),
+      signer: text(4096, 'The key or identity that has signed it, if spec.verify is set and accepts that.').optional(),
       newerVersion: text(1024, 'The highest version that the source offers, if that is outside the range.').optional(),
       package: text(253, 'For a catalog: the package.').optional(),
       path: z

@@ -39,3 +39,5 @@ type Resource<Spec, Status> = {
 
 export type Bundle = Resource<BundleSpec, BundleStatus>;
 export type BundleDeployment = Resource<BundleDeploymentSpec, BundleDeploymentStatus>;
+
+export type VerifySpec = NonNullable<BundleDeploymentSpec['verify']>;

@@ -14,3 +14,6 @@ export type { FileReducer } from './archive/tar.js';
 export type { OperatorIdentity, Placeable, RunningOperator, Site, Surroundings } from './operators.js';
 export type { CatalogLoader, Catalogs, FetchContext } from './sources/source.js';
 export { withoutHeapGrowth } from './young-generation.js';
+export type { Signer } from './signatures/outcome.js';
+export type { Policy } from './signatures/policy.js';
+export { readPolicy, requireSignedCatalog, verifyRelease } from './signatures/steps.js';

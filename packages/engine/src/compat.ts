@@ -42,6 +42,7 @@ const OLD_REASONS = {
   WebhookUnavailable: 'webhook',
   Blocked: 'passing',
   Unavailable: 'passing',
+  Unverified: 'passing',
   Transient: 'passing',
 } as const satisfies Record<FailureReason, string>;
 

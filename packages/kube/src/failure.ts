@@ -20,6 +20,8 @@ const RETRY_POLICIES = {
   WebhookUnavailable: 'backoff',
   /** A server gave a 5xx or no answer in time, or was a step ahead of us. */
   Unavailable: 'backoff',
+  /** No signature is accepted. One may yet be published. */
+  Unverified: 'backoff',
   /** Anything else, such as a missing permission. */
   Transient: 'backoff',
 } as const satisfies Record<string, RetryPolicy>;

@@ -1,4 +1,4 @@
-import type { Bundle } from '@rukpak/api';
+import type { Bundle, BundleSource } from '@rukpak/api';
 import type { Release, Route } from '@rukpak/api/internal';
 import type { Failure, ObjectRef } from '@rukpak/kube';
 
@@ -19,6 +19,10 @@ export type Action = { afterwards?: Action[] } & (
    * annotation's value. `insists`: try until one succeeds. `catalogDigest`: read that one, and not the newest.
    */
   | { type: 'lookUp'; reconcile?: string; insists: boolean; catalogDigest?: string }
+  /** Reads the keys and identities of `spec.verify`. */
+  | { type: 'readPolicy' }
+  /** Gives what is known of the signature under that policy, and keeps checking until it is good. It never waits. */
+  | { type: 'checkSignature'; signable: Signable; catalogDigest?: string }
   /** Forgets a fetch or a render that has failed, so that it is tried again at once. */
   | { type: 'forgetFailures' }
   | { type: 'ensureBundle'; selection?: Selection }
@@ -60,6 +64,9 @@ export type ActionType = Action['type'];
 /** What an action gives. Those that are not listed give nothing. */
 export interface Results {
   lookUp: Lookup;
+  /** `anchors` stand for its keys and identities. */
+  readPolicy: { anchors: string[] };
+  checkSignature: SignatureCheck;
   ensureBundle: { bundle: Bundle; unpacked: boolean };
   digestInputs: string;
   digestRestored: string;
@@ -99,6 +106,15 @@ export type Lookup =
   | { state: 'looking' }
   | { state: 'found'; offer: Release & { newerVersion?: string; route?: Route }; reconcile?: string }
   | { state: 'failed'; failure: Failure; reconcile?: string };
+
+/** One release of a source. */
+export interface Signable {
+  source: BundleSource;
+  release: Release;
+}
+
+export type SignatureCheck =
+  { state: 'checking' } | { state: 'signed'; signer: string; anchor: string } | { state: 'failed'; failure: Failure };
 
 export interface BuiltRevision extends StoredRevision {
   operation: Operation;
@@ -148,6 +164,7 @@ export interface KubernetesEvent {
     | 'AwaitingApproval'
     | 'Approved'
     | 'RollbackRefused'
+    | 'VerificationFailed'
     | 'NoUpgradePath'
     | 'Deprecated'
     | 'CatalogWarning'

@@ -5,12 +5,13 @@ import { stringifyJson } from '@rukpak/kube';
 import type { Action } from './actions.js';
 import { currentHold, currentSelection, isLower, isOfTemplate, releaseOfEntry } from './following/releases.js';
 import { currentRoute } from './following/route.js';
+import { isRefusal, signableOf, signatureOf, standingOf } from './following/signatures.js';
 import { appendEntry, changeLedger } from './ledger-writes.js';
 import { latestEntry, type Entry, type Hold, type Selection } from './ledger.js';
-import type { Run } from './run.js';
+import type { Run, SpecStanding } from './run.js';
 
 /** The next step in restoring the revision that the annotation names. It needs no fetch, no render and no approval. */
-export function honourRollback(run: Run): Action | undefined {
+export function honourRollback(run: Run): Action | SpecStanding | undefined {
   const { deployment, ledger, revisions, results, template } = run;
   const handledRollback = deployment.metadata.annotations?.[ROLLBACK_ANNOTATION];
   if (handledRollback === undefined || handledRollback === ledger.handledRollback) return undefined;
@@ -35,6 +36,11 @@ export function honourRollback(run: Run): Action | undefined {
       return refuse(`revision ${needed.number} is no longer stored`);
     if (!revisions[needed.id]) return { type: 'loadRevision', entry: needed };
   }
+
+  const signature = deployment.spec.verify && signatureOf(run, signableOf(run, good));
+  if (signature && 'type' in signature) return signature;
+  if (signature?.state === 'failed' && isRefusal(signature.failure)) return refuse(signature.failure.message);
+  if (signature && signature.state !== 'signed') return standingOf(run, signature);
 
   const inputDigest = results.digestRestored;
   if (inputDigest === undefined) return { type: 'digestRestored', entry: good };
@@ -66,8 +72,8 @@ function endHold(run: Run, handledRollback: string): Action {
 
 /** Undefined where the template alone names the revision, or where nothing would move away from it. */
 function selectionOf(run: Run, good: Entry): Selection | undefined {
-  const { follow, template } = run.deployment.spec;
-  const isTracked = isMovable(template.spec.source) && (good.selection ?? follow ?? currentSelection(run));
+  const { follow, verify, template } = run.deployment.spec;
+  const isTracked = isMovable(template.spec.source) && (good.selection ?? follow ?? verify ?? currentSelection(run));
   return isTracked ? { ...releaseOfEntry(good), template: run.template.hash } : undefined;
 }
 

@@ -5,6 +5,7 @@ import type { Action } from './actions.js';
 import { condition, healthCondition, type ConditionUpdates } from './condition.js';
 import { restOf } from './decide.js';
 import { deprecatedCondition } from './following/route.js';
+import { verifiedCondition } from './following/signature-status.js';
 import { sourceCondition } from './following/source-condition.js';
 import { quietForMs } from './next-wake.js';
 import { passingFailure, patienceLeftMs } from './passing-errors.js';
@@ -15,7 +16,12 @@ import type { Rest, Run } from './run.js';
 export function conditions(run: Run): ConditionUpdates | undefined {
   const updates = conditionsOfState(run);
   return updates && run.spec
-    ? { ...updates, SourceResolved: sourceCondition(run), Deprecated: deprecatedCondition(run) }
+    ? {
+        ...updates,
+        SourceResolved: sourceCondition(run),
+        Deprecated: deprecatedCondition(run),
+        Verified: verifiedCondition(run),
+      }
     : updates;
 }
 
@@ -61,9 +67,13 @@ function retryingConditions(run: Run, rest: Rest, failure: Failure): ConditionUp
   const { deployment, spec } = run;
   const installed = findCondition(deployment, 'Installed');
   const unhealthy = 'unhealthy' in rest ? rest.unhealthy : undefined;
+  // The server may have a signature by now, so its error must not go on reading as "unsigned".
+  const wasRefused = findCondition(deployment, 'HasValidBundle')?.reason === 'VerificationFailed';
+  const unknownSignature =
+    wasRefused && spec?.state === 'unresolved' ? condition('Unknown', 'Retrying', failure.message) : undefined;
   return {
     ...underWay(deployment, 'Retrying', `Trying again after: ${failure.message}`),
-    HasValidBundle: spec?.bundle && bundleCondition(spec),
+    HasValidBundle: spec?.bundle ? bundleCondition(spec) : unknownSignature,
     Healthy: unhealthy && healthCondition(installed, unhealthy),
   };
 }

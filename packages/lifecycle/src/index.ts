@@ -7,6 +7,8 @@ export type {
   Lookup,
   ResultOf,
   Results,
+  Signable,
+  SignatureCheck,
   StoredRevision,
 } from './actions.js';
 export { condition, type ConditionUpdate, type ConditionUpdates } from './condition.js';
@@ -14,6 +16,8 @@ export { needsApproval } from './approval.js';
 export { conditions, conditionsDuring } from './conditions.js';
 export { decide } from './decide.js';
 export { releaseOfEntry } from './following/releases.js';
+export { signatureEvent } from './following/signature-status.js';
+export { keyOf as keyOfSignable } from './following/signatures.js';
 export { sourceEvent } from './following/source-condition.js';
 export { healthEvent } from './health-events.js';
 export {

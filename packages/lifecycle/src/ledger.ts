@@ -24,6 +24,12 @@ export interface Hold {
   leftId?: string;
 }
 
+/** A release whose signature was accepted. That holds for as long as the policy has the key or identity `anchor`. */
+export interface Verdict extends Release {
+  signer: string;
+  anchor: string;
+}
+
 /** What an upgrade would do. */
 export interface Review {
   summary: string;
@@ -98,6 +104,8 @@ export interface Ledger {
   route?: Route & { template: string };
   hold?: Hold;
   pending?: PendingPlan;
+  /** For the selection and the entries, so that neither a restart nor a rollback needs the source. */
+  verdicts?: Verdict[];
   /** The values of the annotations `reconcile` and `rollback-to` that were last acted on. */
   handledReconcile?: string;
   handledRollback?: string;

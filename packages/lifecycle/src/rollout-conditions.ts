@@ -38,10 +38,12 @@ export function unpackedCondition(bundle: string): ConditionUpdate {
 }
 
 export function bundleCondition(spec: SpecStanding): ConditionUpdate {
-  if (spec.state === 'invalid') return condition('False', 'BundleLoadFailed', spec.failure.message);
+  if (spec.state === 'invalid') return condition('False', spec.reason ?? 'BundleLoadFailed', spec.failure.message);
   if (spec.state === 'unresolved') return condition('False', 'LookupFailed', spec.failure.message);
   if (spec.state === 'lookingUp')
     return condition('Unknown', 'LookingUp', 'Waiting for the source to say what it offers');
+  if (spec.state === 'checkingSignature')
+    return condition('Unknown', 'CheckingSignature', 'Waiting for the signature to be checked');
   if (!spec.bundle && spec.state === 'current')
     return condition('True', 'UnpackSuccessful', 'The revision was restored from its stored copy');
   if (!spec.bundle) {
@@ -73,7 +75,8 @@ function progressCondition(facts: Facts): ConditionUpdate | null {
     return condition('True', reason, `Waiting for ${rest.waitingFor}`);
   }
   if (spec.state === 'waiting') return condition('True', spec.reason, `Waiting for ${spec.waitingFor}`);
-  if (spec.state === 'lookingUp') return { ...bundleCondition(spec), status: 'True' };
+  if (spec.state === 'lookingUp' || spec.state === 'checkingSignature')
+    return { ...bundleCondition(spec), status: 'True' };
   if (spec.state === 'unpacking' && spec.bundle)
     return condition('True', 'UnpackPending', describeUnpacking(spec.bundle));
   if (rest.state === 'installed' && rest.pruning) return condition('True', 'Pruning', `Waiting for ${rest.pruning}`);
@@ -148,7 +151,9 @@ function aftermath({ deployment, ledger, rest }: Facts): string {
   const [latest, failed] = [latestEntry(ledger), failedEntry(ledger)?.selection];
   const held = failed ? `Version ${describeRelease(failed)} is held back, and a newer one will be installed. ` : '';
   const retry = `${held}Any change to the spec tries again. So does "rukpakctl reconcile ${deployment.metadata.name}".`;
-  if (latest?.operation !== 'rollback') return retry;
+  // Such as why the last good revision is not restored.
+  const hindrance = rest.state === 'failed' && rest.message !== latest?.failure ? `${rest.message}\n` : '';
+  if (latest?.operation !== 'rollback') return hindrance + retry;
   const target = `Bundle ${latest.bundle} (revision ${latest.restores})`;
   const notes = [latest.failure, rest.state === 'error' ? rest.failure.message : undefined].filter(Boolean);
   const trouble = notes.length > 0 ? `, but ${notes.join('; ')}` : '';

@@ -1,7 +1,7 @@
 import type { Bundle, BundleDeployment } from '@rukpak/api';
 import type { Failure } from '@rukpak/kube';
 
-import type { Action, ActionType, LoadedRevision, Results } from './actions.js';
+import type { Action, ActionType, LoadedRevision, Results, SignatureCheck } from './actions.js';
 import type { Ledger } from './ledger.js';
 
 /** What a reconcile starts from. */
@@ -36,6 +36,8 @@ export interface Run extends Given {
   results: Partial<Results> & { [Type in Exclude<ActionType, keyof Results>]?: true };
   /** By ID, those that have been looked for. */
   revisions: Readonly<Record<string, LoadedRevision | 'lost'>>;
+  /** By the key of each release that has been asked about. */
+  signatures: Readonly<Record<string, SignatureCheck>>;
   /** Set once, when the spec has been taken as far as it goes. */
   spec?: SpecStanding;
   /** What earlier actions said was to follow them. */
@@ -49,13 +51,13 @@ export type SpecStanding = { bundle?: Bundle; unpacked?: boolean } & (
   | { state: 'current'; id: string }
   /** This very spec has failed for good, and is not tried again. */
   | { state: 'held' }
-  | { state: 'lookingUp' | 'unpacking' | 'unpackFailed' | 'awaitingApproval' }
+  | { state: 'lookingUp' | 'checkingSignature' | 'unpacking' | 'unpackFailed' | 'awaitingApproval' }
   | { state: 'waiting'; reason: 'WaitingForDependencies' | 'RollingOut'; waitingFor: string; retryInMs?: number }
   /**
    * `unresolved`: no version has been found. `noBundle`: it cannot be created. `invalid`: bad content or config.
    * `blocked`: the cluster is in the way.
    */
-  | { state: 'unresolved' | 'noBundle' | 'invalid' | 'blocked'; failure: Failure }
+  | { state: 'unresolved' | 'noBundle' | 'invalid' | 'blocked'; failure: Failure; reason?: 'VerificationFailed' }
 );
 
 /** How the cluster stands when there is nothing more to do for now. */
@@ -73,7 +75,7 @@ export type Rest = { retryInMs?: number } & (
 );
 
 export function begin(given: Given): Run {
-  return { ...given, ledger: { entries: [] }, results: {}, revisions: {}, queued: [] };
+  return { ...given, ledger: { entries: [] }, results: {}, revisions: {}, signatures: {}, queued: [] };
 }
 
 export function isAction(step: Action | Rest | SpecStanding): step is Action {

@@ -8,6 +8,7 @@ import { honourRollback } from './chosen-rollback.js';
 import { heldFailure, leftRevisions } from './following/pass-over.js';
 import { currentSelection, releaseOfEntry } from './following/releases.js';
 import { selectVersion } from './following/select.js';
+import { checkRunning, refusal, verifySelected } from './following/signatures.js';
 import { appendEntry, changeLatest } from './ledger-writes.js';
 import { isGood, latestEntry, type Entry } from './ledger.js';
 import { isAction, type Run, type SpecStanding } from './run.js';
@@ -22,7 +23,13 @@ export function followSpec(run: Run): Action | SpecStanding {
   // Of another author's class we know nothing until it has unpacked the Bundle.
   if (mismatch && Object.hasOwn(FORMAT_NAMES, bundleClass)) return mismatch;
 
-  const step = honourRollback(run) ?? selectVersion(run) ?? keepRestored(run) ?? followSource(run, mismatch);
+  const step =
+    checkRunning(run) ??
+    honourRollback(run) ??
+    selectVersion(run) ??
+    verifySelected(run) ??
+    keepRestored(run) ??
+    followSource(run, mismatch);
   const needsNoPlan = !isAction(step) && (step.state === 'current' || step.state === 'held');
   return needsNoPlan && run.ledger.pending ? dropPlan(run) : step;
 }
@@ -30,6 +37,7 @@ export function followSpec(run: Run): Action | SpecStanding {
 /** What it means that a step of `followSpec` has failed. */
 export function standingAfter(action: Action, failure: Failure): SpecStanding {
   if (action.type === 'ensureBundle') return { state: 'noBundle', failure };
+  if (action.type === 'readPolicy' && failure.retry === 'onChange') return refusal(failure);
   return { state: failure.retry === 'onChange' ? 'invalid' : 'blocked', failure };
 }
 

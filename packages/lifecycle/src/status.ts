@@ -4,6 +4,7 @@ import { compareVersionTexts, newerFieldsOf } from '@rukpak/api/internal';
 import { waitingPlan } from './approval.js';
 import { currentSelection, releaseOfEntry } from './following/releases.js';
 import { currentRoute } from './following/route.js';
+import { signerOfRunning } from './following/signature-status.js';
 import { isStale, runningEntry } from './ledger.js';
 import type { Run } from './run.js';
 
@@ -18,7 +19,13 @@ export function statusFields(run: Run): StatusFields {
   const { package: name, requires } = (running ? running.selection?.bundle : before.source) ?? {};
   const { path = [] } = currentRoute(run) ?? {};
   const ofCatalog = { package: name, requires, path: path.length > 1 ? path : undefined };
-  const source = { version, revision, newerVersion: newerVersion(run, version), ...ofCatalog };
+  const source = {
+    version,
+    revision,
+    signer: signerOfRunning(run),
+    newerVersion: newerVersion(run, version),
+    ...ofCatalog,
+  };
   const fields = newerFieldsOf(deployment.spec);
   return {
     activeBundle: running?.bundle ?? before.activeBundle,

@@ -26,6 +26,7 @@ const TYPES: Record<EventReason, 'Normal' | 'Warning'> = {
   AwaitingApproval: 'Normal',
   Approved: 'Normal',
   RollbackRefused: 'Warning',
+  VerificationFailed: 'Warning',
   NoUpgradePath: 'Warning',
   Deprecated: 'Warning',
   CatalogWarning: 'Warning',

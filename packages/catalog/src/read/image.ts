@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 
 import type { BundleSource } from '@rukpak/api';
 import { InvalidInput, filesUnder } from '@rukpak/core';
-import { withoutHeapGrowth, type FetchContext } from '@rukpak/core/internal';
+import { requireSignedCatalog, withoutHeapGrowth, type FetchContext } from '@rukpak/core/internal';
 import { lookUpImage, registryOf } from '@rukpak/core/internal/images';
 import { Failure } from '@rukpak/kube';
 import { LRUCache } from 'lru-cache';
@@ -32,6 +32,8 @@ export async function readCatalogImage(
   const registry = await registryOf(image, context, IMAGE_FIELD);
   digest ??=
     /@(sha\d+:[0-9a-f]+)$/.exec(image.ref)?.[1] ?? (await lookUpImage(image, context, IMAGE_FIELD)).revision ?? '';
+  // Also for a catalog that has been read before, perhaps for a deployment with other keys or none.
+  await requireSignedCatalog(image, digest, context);
   const byDigest = catalogs.get(registry.identity) ?? new LRUCache({ max: 4 });
   catalogs.set(registry.identity, byDigest);
 

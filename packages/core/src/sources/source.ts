@@ -7,6 +7,7 @@ import type { Gathers, InstallsOperators } from '../format.js';
 import type { Limits } from '../limits.js';
 import type { RequirementChecks, Site } from '../operators.js';
 import type { References } from '../references.js';
+import type { Policy } from '../signatures/policy.js';
 import type { Question } from './lookups.js';
 
 export interface NetworkOptions {
@@ -37,6 +38,8 @@ export interface FetchContext {
   catalogs?: CatalogLoader;
   /** For a catalog. Without it, the best version is taken as for a first install. */
   site?: Site;
+  /** For a lookup under `spec.verify`. Its offer then has a revision, and a catalog is read only if it is signed. */
+  policy?: Policy;
   /** Fires at the time limit, and at shutdown. */
   signal: AbortSignal;
   /** Answers a question, perhaps from another asker's request of up to `maxAgeMs` ago. Without it, nothing is shared. */
@@ -88,6 +91,13 @@ export interface IndirectSource<Spec> {
 
 export interface Catalogs extends RequirementChecks {
   source: IndirectSource<NonNullable<BundleSource['catalog']>>;
+  /** The image of a bundle of the package, as the catalog with this digest writes it. */
+  imageOf(
+    spec: NonNullable<BundleSource['catalog']>,
+    bundle: string,
+    digest: string,
+    context: FetchContext,
+  ): Promise<string | undefined>;
 }
 
 export type CatalogLoader = () => Promise<Catalogs>;

@@ -37,11 +37,22 @@ export function fetchPin(pin: SourcePin, context: SourceContext): Promise<Conten
   );
 }
 
-/** Gives `step` a signal that also fires at the time limit. */
-async function runStep<T>(
+function runStep<T>(
   source: BundleSource,
   context: SourceContext,
   step: (kind: SourceKind, spec: unknown, context: SourceContext) => Promise<T>,
+): Promise<T> {
+  return withTimeLimit(source, context, async (limited) => {
+    const { kind, spec } = await kindOf(source, context);
+    return step(kind, spec, limited);
+  });
+}
+
+/** Gives `step` a signal that also fires at the time limit. */
+export async function withTimeLimit<T>(
+  source: BundleSource,
+  context: SourceContext,
+  step: (context: SourceContext) => Promise<T>,
 ): Promise<T> {
   const { signal, limits } = context;
   signal.throwIfAborted();
@@ -53,8 +64,7 @@ async function runStep<T>(
   const timer = setTimeout(expire, limits.timeoutMs);
   signal.addEventListener('abort', follow);
   try {
-    const { kind, spec } = await kindOf(source, context);
-    return await step(kind, spec, { ...context, signal: deadline.signal });
+    return await step({ ...context, signal: deadline.signal });
   } catch (error) {
     // After an abort, the source's own error only says that its connection or process went away.
     throw deadline.signal.aborted ? deadline.signal.reason : error;

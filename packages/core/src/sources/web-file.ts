@@ -4,7 +4,7 @@ import type { BundleSource } from '@rukpak/api';
 import { Failure } from '@rukpak/kube';
 
 import { readArchive } from '../archive/archive.js';
-import { metered, type ByteStream } from '../archive/byte-stream.js';
+import { collect, metered, type ByteStream } from '../archive/byte-stream.js';
 import { InvalidInput } from '../failure.js';
 import type { Files } from '../files.js';
 import { enforceLimit } from '../limits.js';
@@ -13,7 +13,15 @@ import type { Question } from './lookups.js';
 import type { FetchContext } from './source.js';
 import { isWebUrl, reasonFor, withWebClient, type WebRequest, type WebResponse } from './web-client.js';
 
+const MAX_COMPANION_BYTES = 4 * 1024 * 1024;
+
 export type Auth = NonNullable<BundleSource['http']>['auth'];
+
+/** `source` says who gave the digest. */
+interface ExpectedDigest {
+  digest: string;
+  source: string;
+}
 
 /** What was made of a file, with the headers that ask whether it has changed since. */
 export interface Validated<T> {
@@ -51,21 +59,36 @@ export class WebFile {
     return new WebFile(url, this.auth, undefined, this.context, this.login && remedy);
   }
 
-  /** The files of a tar.gz. `expected.source` says who gave the digest. */
-  archive(expected?: { digest: string; source: string }): Promise<Files> {
+  /** The files of a tar.gz. */
+  async archive(expected?: ExpectedDigest): Promise<Files> {
     const { limits } = this.context;
+    // Checked first, because a wrong file is better named by its digest than by what is wrong with its content.
+    if (expected) return readArchive(await this.bytes(expected), limits);
+    return this.#get({}, ({ body }) => readArchive(body, limits));
+  }
+
+  bytes(expected: ExpectedDigest): Promise<Buffer> {
     return this.#get({}, async ({ body }) => {
-      if (!expected) return readArchive(body, limits);
-      // Checked first, because a wrong file is better named by its digest than by what is wrong with its content.
       const chunks: Buffer[] = [];
       const digest = await this.#digestOf(body, (chunk) => {
         chunks.push(chunk);
       });
-      if (digest === expected.digest.toLowerCase()) return readArchive(Buffer.concat(chunks), limits);
+      if (digest === expected.digest.toLowerCase()) return Buffer.concat(chunks);
       const mismatch = `${displayUrl(this.url)} has the digest ${digest}, but ${expected.source} says ${expected.digest}`;
       // Not `InvalidInput`: a cache on the way may be at fault.
       throw new Failure('Transient', `digest mismatch: ${mismatch}: correct the digest, or publish the right archive`);
     });
+  }
+
+  /** The small file whose path is this one's with `suffix` added. Undefined if the server says that there is none. */
+  companion(suffix: string): Promise<Buffer | undefined> {
+    const url = Object.assign(new URL(this.url), { pathname: this.url.pathname + suffix });
+    const check = (total: number): void => {
+      if (total > MAX_COMPANION_BYTES) throw new Error(`GET ${displayUrl(url)}: the answer is larger than 4 MiB`);
+    };
+    const read = async ({ status, body }: WebResponse): Promise<Buffer | undefined> =>
+      status === 200 ? collect(metered(body, check)) : undefined;
+    return new WebFile(url, this.auth, this.login, this.context, this.loginRemedy).#get({}, read, [404, 410]);
   }
 
   digestQuestion(): Question<Validated<string>> {
@@ -92,7 +115,11 @@ export class WebFile {
     };
   }
 
-  #get<T>(headers: WebRequest['headers'], read: (response: WebResponse) => Promise<T>): Promise<T> {
+  #get<T>(
+    headers: WebRequest['headers'],
+    read: (response: WebResponse) => Promise<T>,
+    alsoTakes: number[] = [],
+  ): Promise<T> {
     const { url, auth, login } = this;
     const { network, limits, signal } = this.context;
     const skipVerify = auth?.insecureSkipVerify;
@@ -100,7 +127,7 @@ export class WebFile {
     return withWebClient({ ...options, account: login?.username }, async (client) => {
       const response = await client.request(url, { headers, authorization: login && basicAuthorization(login) });
       const isUnchanged = response.status === 304 && (headers?.['if-none-match'] ?? headers?.['if-modified-since']);
-      if (response.status !== 200 && !isUnchanged) {
+      if (response.status !== 200 && !isUnchanged && !alsoTakes.includes(response.status)) {
         const hint = [401, 403].includes(response.status) ? `: ${this.loginRemedy}` : '';
         const message = `GET ${displayUrl(url)}: unexpected status "${response.statusLine}"${hint}`;
         throw new Failure(reasonFor(response), message);

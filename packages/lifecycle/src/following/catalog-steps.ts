@@ -9,6 +9,7 @@ import { healthOfRunning } from '../states/rollout.js';
 import { handleReconcile, reconcileRequest } from './reconcile-request.js';
 import { currentHold, currentSelection } from './releases.js';
 import { currentRoute, isBetweenSteps } from './route.js';
+import { refusal } from './signatures.js';
 
 type Choice = Pick<Ledger, 'selection' | 'route' | 'hold'>;
 
@@ -32,6 +33,7 @@ export function selectStep(run: Run): Action | SpecStanding | undefined {
     return handleReconcile(run, lookup.reconcile, choice, afterwards);
   if (Object.keys(choice).length > 0) return changeLedger(run, choice, afterwards);
   if (selection) return undefined;
+  if (lookup.state === 'failed' && lookup.failure.reason === 'Unverified') return refusal(lookup.failure);
   return lookup.state === 'failed' ? { state: 'unresolved', failure: lookup.failure } : { state: 'lookingUp' };
 }
 

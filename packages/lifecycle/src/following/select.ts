@@ -21,7 +21,7 @@ type Choice = Pick<Ledger, 'selection' | 'hold'>;
 /** The next step in finding out which version the source means. Undefined once a Bundle can be made. */
 export function selectVersion(run: Run): Action | SpecStanding | undefined {
   const { deployment, ledger, results } = run;
-  const { follow, template } = deployment.spec;
+  const { follow, template, verify } = deployment.spec;
   const selection = currentSelection(run);
   if (ledger.selection && !selection)
     return changeLedger(run, { selection: undefined, route: undefined, hold: undefined });
@@ -30,8 +30,15 @@ export function selectVersion(run: Run): Action | SpecStanding | undefined {
   const { reconcile, isAsked } = reconcileRequest(run);
   if (!isMovable(template.spec.source)) return isAsked ? handleReconcile(run, reconcile, {}) : undefined;
 
+  // A signature is checked on a pin, so no Bundle may resolve the source for itself. What has been resolved stays so.
+  const bare = verify && !selection ? entryOfBareTemplate(run) : undefined;
+  if (bare && releaseOfEntry(bare).revision)
+    return changeLedger(run, { selection: { ...releaseOfEntry(bare), template: run.template.hash } });
+  const lacksPin = verify !== undefined && !selection?.revision;
+
   // What was installed before `follow` was set has its Bundle, which serves until the first answer.
-  const insists = !selection && (isRange(template.spec.source) || (follow !== undefined && !entryOfBareTemplate(run)));
+  const insists =
+    lacksPin || (!selection && (isRange(template.spec.source) || (follow !== undefined && !entryOfBareTemplate(run))));
   if (!follow && !isAsked && !insists) return undefined;
   const lookup = results.lookUp;
   if (!lookup) return { type: 'lookUp', reconcile, insists };
@@ -71,7 +78,8 @@ function takeIn(run: Run, lookup: Lookup): Action | undefined {
 function choose(run: Run, { version, revision }: Release): Choice {
   const { deployment, ledger, template } = run;
   const offer = { version, revision };
-  const bare = !ledger.selection && !deployment.spec.follow ? entryOfBareTemplate(run) : undefined;
+  const bare =
+    !ledger.selection && !deployment.spec.follow && !deployment.spec.verify ? entryOfBareTemplate(run) : undefined;
   if (bare && releaseOfEntry(bare).revision === revision) return {};
 
   const selection = floorAbove(run, offer) ?? { ...offer, template: template.hash };

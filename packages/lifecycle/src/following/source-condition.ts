@@ -21,10 +21,14 @@ export function sourceCondition(run: Run): ConditionUpdate | null | undefined {
   }
 
   if (lookup.state === 'failed') {
-    const isRetried = deployment.spec.follow !== undefined || spec?.state === 'unresolved';
+    const isRetried =
+      deployment.spec.follow !== undefined ||
+      spec?.state === 'unresolved' ||
+      (spec?.state === 'invalid' && !currentSelection(run));
     const next = isRetried ? 'It is tried again' : `Run "rukpakctl reconcile ${deployment.metadata.name}" to try again`;
     const stays = deployment.status?.activeBundle ? ', and what runs stays' : '';
-    return condition('False', 'LookupFailed', `${lookup.failure.message}\n${next}${stays}.`);
+    const reason = lookup.failure.reason === 'Unverified' ? 'VerificationFailed' : 'LookupFailed';
+    return condition('False', reason, `${lookup.failure.message}\n${next}${stays}.`);
   }
   if (lookup.offer.route) return routeCondition(lookup.offer.route);
   const [offer, floor] = [describeRelease(lookup.offer), floorAbove(run, lookup.offer)];

@@ -1,4 +1,5 @@
 import type { Action, Execution } from '../actions.js';
+import { awaitSignature } from '../following/signatures.js';
 import { changeLatest } from '../ledger-writes.js';
 import { lastGoodEntry, runningEntry } from '../ledger.js';
 import { notHealthyInTime, probationLeftMs } from '../probation.js';
@@ -17,7 +18,7 @@ export const applying = revisionState({
   next(run, latest) {
     const { entry } = latest;
     const rollout = run.results.rollOut;
-    if (!rollout) return { type: 'rollOut', entry };
+    if (!rollout) return awaitSignature(run, entry) ?? { type: 'rollOut', entry };
     if (rollout.state === 'done') return markInstalled(run, latest);
     if (rollout.state === 'failed') return afterFailure(run, latest, rollout);
     if (probationLeftMs(run, entry) > 0) return waitDuringRollout(run, entry, rollout);

@@ -1,4 +1,5 @@
 import type { Action } from '../actions.js';
+import { awaitSignature } from '../following/signatures.js';
 import { appendEntry, changeLatest } from '../ledger-writes.js';
 import { lastGoodEntry, type Entry } from '../ledger.js';
 import type { Rest, Run } from '../run.js';
@@ -12,7 +13,7 @@ export const rollingBack = revisionState({
     state === 'failed' ? fallbackOf(run) !== undefined : state === 'applying' && operation === 'rollback',
   next(run, latest) {
     const good = latest.entry.state === 'failed' && fallbackOf(run);
-    return good ? enterRollback(run, latest.entry, good) : restore(run, latest);
+    return good ? (awaitSignature(run, good) ?? enterRollback(run, latest.entry, good)) : restore(run, latest);
   },
 });
 
@@ -34,7 +35,7 @@ function enterRollback(run: Run, entry: Entry, good: Entry): Action {
 function restore(run: Run, latest: Latest): Action | Rest {
   const { entry } = latest;
   const rollout = run.results.rollOut;
-  if (!rollout) return { type: 'rollOut', entry };
+  if (!rollout) return awaitSignature(run, entry) ?? { type: 'rollOut', entry };
   if (rollout.state === 'done') return markInstalled(run, latest);
   if (rollout.state === 'waiting') return waitDuringRollout(run, entry, rollout);
 

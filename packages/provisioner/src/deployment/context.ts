@@ -1,4 +1,5 @@
 import type { References } from '@rukpak/core';
+import type { Policy } from '@rukpak/core/internal';
 import type { Target } from '@rukpak/engine';
 import type { Action, ActionType, Memory, ResultOf } from '@rukpak/lifecycle';
 import type { BuildRequest, FormatRunner, Installation, RenderCache } from '@rukpak/revisions';
@@ -24,6 +25,8 @@ export interface Context extends Installation {
   memory: DeploymentMemory;
   /** Left by `digestInputs` for `buildRevision`, so that both see the same config. */
   request?: BuildRequest;
+  /** Left by `readPolicy`, so that all of one reconcile sees the same keys. */
+  policy?: Policy;
 }
 
 /** The code that carries out these kinds of action. */

@@ -1,19 +1,23 @@
-import { BUNDLE, type BundleDeployment } from '@rukpak/api';
-import { templateHash, type SourceContext } from '@rukpak/core';
-import { lookUp, type Lookups, type Site } from '@rukpak/core/internal';
+import { BUNDLE, type BundleDeployment, type BundleSource } from '@rukpak/api';
+import { templateHash, type References, type SourceContext } from '@rukpak/core';
+import { lookUp, verifyRelease, type Lookups, type Policy, type Signer, type Site } from '@rukpak/core/internal';
 import { Failure, backoff, parseDuration } from '@rukpak/kube';
-import type { Action, Lookup } from '@rukpak/lifecycle';
+import { keyOfSignable, type Action, type Lookup, type SignatureCheck } from '@rukpak/lifecycle';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
 
 import { withShutdown, type Environment } from '../environment.js';
 import type { ReferenceWatcher } from '../references.js';
+import { SignatureChecks } from './signature-checks.js';
 
 const DEFAULT_INTERVAL = '5m';
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 60_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const JITTER = 0.1;
+const CHECKS_AT_ONCE = 4;
 
-type Request = Action & { type: 'lookUp'; site?: Site };
+type Request = Action & { type: 'lookUp'; site?: Site; policy?: Policy };
 
 interface Watch {
   deployment: BundleDeployment;
@@ -30,9 +34,12 @@ interface Watch {
   timer?: NodeJS.Timeout;
 }
 
-/** Looks sources up outside the reconciles, so that no worker waits for one. It wakes a deployment only for news. */
+/** Looks sources up, and checks their signatures, outside the reconciles, so that no worker waits for one. It wakes a deployment only for news. */
 export class Follower {
   readonly #watches = new Map<string, Watch>();
+  readonly #checks = new Map<string, SignatureChecks>();
+  /** By the namespace of the keys, so that one team's slow server holds up nobody else. */
+  readonly #checkPools = new LRUCache<string, LimitFunction>({ max: 1000 });
 
   constructor(
     private readonly environment: Environment,
@@ -45,7 +52,14 @@ export class Follower {
   watch(deployment: BundleDeployment, request: Request): Lookup {
     const { name, uid } = deployment.metadata;
     const { running, config, installNamespace } = request.site ?? {};
-    const key = JSON.stringify([uid, templateHash(deployment.spec.template), running, config, installNamespace]);
+    const key = JSON.stringify([
+      uid,
+      templateHash(deployment.spec.template),
+      running,
+      config,
+      installNamespace,
+      request.policy?.anchors,
+    ]);
     const watch = this.#watches.get(name);
     if (watch?.key !== key) return this.#start({ deployment, key, request });
 
@@ -58,14 +72,59 @@ export class Follower {
     return watch.lookup;
   }
 
+  /** What is known now of one signature. */
+  checkSignature(
+    deployment: BundleDeployment,
+    { signable, catalogDigest }: Action & { type: 'checkSignature' },
+    policy: Policy,
+  ): SignatureCheck {
+    const { name } = deployment.metadata;
+    const checks = this.#checks.get(name) ?? new SignatureChecks(() => this.wake(name));
+    this.#checks.set(name, checks);
+    const { source, release } = signable;
+    const verify = (stopped: AbortSignal): Promise<Signer> => {
+      const references = this.references.open(checkerOf(name), () => undefined);
+      const pool = this.#checkPools.get(references.namespace) ?? pLimit(CHECKS_AT_ONCE);
+      this.#checkPools.set(references.namespace, pool);
+      const context = this.#contextOf(deployment, source, references);
+      return pool(() =>
+        withShutdown(this.environment.signal, ({ signal }) =>
+          verifyRelease(source, { ...release, catalogDigest }, policy, {
+            ...context,
+            signal: AbortSignal.any([signal, stopped]),
+          }),
+        ),
+      );
+    };
+    return checks.watch({
+      deployment,
+      policy,
+      key: keyOfSignable(signable),
+      intervalMs: intervalOf(deployment),
+      verify,
+    });
+  }
+
+  /** Ends the deployment's other checks. */
+  keepChecking(name: string, keys: readonly string[]): void {
+    const checks = this.#checks.get(name);
+    checks?.keep(keys);
+    if (checks?.isEmpty && this.#checks.delete(name)) this.references.close(checkerOf(name));
+  }
+
   stop(name: string): void {
+    this.stopLooking(name);
+    this.keepChecking(name, []);
+  }
+
+  stopLooking(name: string): void {
     clearTimeout(this.#watches.get(name)?.timer);
     if (this.#watches.delete(name)) this.references.close(readerOf(name));
   }
 
   #start(given: Pick<Watch, 'deployment' | 'key' | 'request'>): Lookup {
     const { name } = given.deployment.metadata;
-    this.stop(name);
+    this.stopLooking(name);
     const askedAt = performance.now();
     const watch: Watch = {
       ...given,
@@ -111,14 +170,26 @@ export class Follower {
   }
 
   #lookUp(watch: Watch, share: SourceContext['share']): ReturnType<typeof lookUp> {
-    const { options, store, format, catalogs, signal: shutdown } = this.environment;
     const { metadata, spec } = watch.deployment;
     // Somebody who mends a Secret should not have to wait for the next turn.
     const references = this.references.open(readerOf(metadata.name), () => {
       if (watch.lookup.state === 'failed') this.#askNow(watch);
     });
-    const bundle = { ...BUNDLE, metadata: { name: metadata.name }, spec: spec.template.spec };
-    const context = {
+    const { source } = spec.template.spec;
+    const { site, policy } = watch.request;
+    const context = { ...this.#contextOf(watch.deployment, source, references), site, policy, share };
+    return withShutdown(this.environment.signal, ({ signal }) => lookUp(source, { ...context, signal }));
+  }
+
+  /** `source` is the template's, or that of a stored revision. */
+  #contextOf(
+    { metadata, spec }: BundleDeployment,
+    source: BundleSource,
+    references: References,
+  ): Omit<SourceContext, 'signal'> {
+    const { options, store, format, catalogs } = this.environment;
+    const bundle = { ...BUNDLE, metadata: { name: metadata.name }, spec: { ...spec.template.spec, source } };
+    return {
       bundle,
       references,
       store,
@@ -127,10 +198,7 @@ export class Follower {
       reads: () => true,
       format,
       catalogs,
-      site: watch.request.site,
-      share,
     };
-    return withShutdown(shutdown, ({ signal }) => lookUp(bundle.spec.source, { ...context, signal }));
   }
 
   #schedule(watch: Watch): void {
@@ -152,6 +220,10 @@ function intervalOf({ spec: { follow } }: BundleDeployment): number | undefined 
 
 function readerOf(deployment: string): string {
   return `Lookup/${deployment}`;
+}
+
+function checkerOf(deployment: string): string {
+  return `Signature/${deployment}`;
 }
 
 function summaryOf(lookup: Lookup): string {

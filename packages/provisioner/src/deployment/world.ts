@@ -7,6 +7,7 @@ import {
   conditionsDuring,
   healthEvent,
   memoryAfter,
+  signatureEvent,
   sourceEvent,
   statusFields,
 } from '@rukpak/lifecycle';
@@ -98,7 +99,8 @@ export class World {
     const { spec } = run;
     const { runtime, target } = this.#context;
     this.#context.memory.lifecycle = memoryAfter(run);
-    if (!run.results.lookUp && !run.halted) runtime.follower.stop(target.owner.id);
+    if (!run.results.lookUp && !run.halted) runtime.follower.stopLooking(target.owner.id);
+    if (!run.halted) runtime.follower.keepChecking(target.owner.id, Object.keys(run.signatures));
     if (spec && spec.state !== 'waiting' && spec.state !== 'blocked') runtime.dependencies.watch(target.owner.id, []);
   }
 
@@ -109,7 +111,9 @@ export class World {
     await runtime.status.write(this.#reported, statusFields(run), updates);
     await record(
       this.#context,
-      [healthEvent(run, updates), sourceEvent(run, updates)].filter((event) => event !== undefined),
+      [healthEvent(run, updates), sourceEvent(run, updates), signatureEvent(run, updates)].filter(
+        (event) => event !== undefined,
+      ),
     );
   }
 

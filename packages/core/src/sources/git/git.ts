@@ -86,7 +86,7 @@ async function sharedRefs(source: GitSource, context: SourceContext): Promise<Re
 }
 
 /** Gives `use` a scratch directory with access to the remote, and removes it afterwards. */
-async function withRepository<T>(
+export async function withRepository<T>(
   source: GitSource,
   context: SourceContext,
   use: (repository: Repository, remote: Remote) => Promise<T>,

@@ -11,11 +11,11 @@ const DISGUISES = [
 ];
 
 /**
- * The shell command that runs ssh. ssh refuses to start under a uid that has no passwd entry, which is what OpenShift,
+ * The shell command that runs ssh or ssh-keygen. Each refuses to start under a uid that has no passwd entry, which is what OpenShift,
  * or a Pod's `runAsUser`, gives a container.
  */
-export async function sshCommand(home: string, signal: AbortSignal): Promise<string> {
-  if (hasPasswdEntry()) return 'ssh';
+export async function sshCommand(home: string, signal: AbortSignal, program = 'ssh'): Promise<string> {
+  if (hasPasswdEntry()) return program;
   const [uid, gid] = [process.getuid?.(), process.getgid?.()];
   await writeFile(join(home, 'passwd'), `rukpak:x:${uid}:${gid}::${home}:/bin/sh\n`);
   await writeFile(join(home, 'group'), `rukpak:x:${gid}:\n`);
@@ -24,10 +24,10 @@ export async function sshCommand(home: string, signal: AbortSignal): Promise<str
   const options = { env: { PATH: process.env.PATH, HOME: home }, extendEnv: false, cancelSignal: signal };
   for (const disguise of DISGUISES) {
     const { failed } = await execa('sh', ['-c', `${disguise} ssh -V`], { ...options, reject: false });
-    if (!failed) return `${disguise} ssh`;
+    if (!failed) return `${disguise} ${program}`;
   }
   // It fails, in its own words.
-  return 'ssh';
+  return program;
 }
 
 function hasPasswdEntry(): boolean {

@@ -6,8 +6,10 @@ import type { ChartRepository, HelmRepositorySource } from './chart-repository.j
 import { indexedRepository } from './indexed-repository.js';
 import { ociRepository } from './oci-repository.js';
 
-const kindOf = ({ url }: HelmRepositorySource): ChartRepository =>
-  /^oci:/i.test(url) ? ociRepository : indexedRepository;
+export const isInRegistry = ({ url }: HelmRepositorySource): boolean => /^oci:/i.test(url);
+
+const kindOf = (source: HelmRepositorySource): ChartRepository =>
+  isInRegistry(source) ? ociRepository : indexedRepository;
 
 export const helmRepositorySource: Source<HelmRepositorySource> = {
   lookUp: (source, context) => kindOf(source).lookUp(source, context),

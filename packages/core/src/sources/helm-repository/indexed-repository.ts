@@ -33,35 +33,48 @@ export const indexedRepository: ChartRepository = {
       ...wishOf(source),
       among,
     });
-    return { version: chosen.version, revision: chosen.digest, newerVersion };
+    const { version, digest } = chosen;
+    if (digest || !context.policy) return { version, revision: digest, newerVersion };
+    // Without a digest, the Bundle could get another archive than the one whose signature was checked.
+    const { file } = await chartFile({ ...source, version }, context);
+    return { version, revision: (await ask(context, file.digestQuestion())).value, newerVersion };
   },
 
   async files(pin, context) {
-    const index = await indexOf(pin, context);
-    const isPinned = ({ version, digest }: ChartVersion): boolean =>
-      version === pin.version && digest === (pin.digest || digest);
-    const entry =
-      first(await versionsIn(index, pin, context, ADDRESS_MAX_AGE_MS).catch(() => []), isPinned) ??
-      first(await versionsIn(index, pin, context), ({ version }) => version === pin.version);
-    const subject = `version ${pin.version} of chart ${quoted(pin.chart)}`;
-    if (!entry) throw new Failure('Transient', `${subject} is not in ${displayUrl(index.url)}`);
-
-    const url = chartUrl(index.url, entry.url);
-    if (!url) {
-      const message = `${displayUrl(index.url)} gives no http or https URL for ${subject}: ${OCI_HINT}`;
-      throw new ChartInRegistry(message, entry.url);
-    }
-    const file =
-      url.origin === index.url.origin || pin.passCredentials
-        ? index.sibling(url)
-        : index.stranger(
-            url,
-            'the index names another host, which gets the login only with helmRepository.passCredentials',
-          );
+    const { file, entry, subject } = await chartFile(pin, context);
     const source = pin.digest === entry.digest ? `the index entry of ${subject}` : 'helmRepository.digest';
     return file.archive(pin.digest ? { digest: pin.digest, source } : undefined);
   },
 };
+
+/** Where the index says that this version's archive is. */
+export async function chartFile(
+  pin: HelmRepositorySource,
+  context: FetchContext,
+): Promise<{ file: WebFile; entry: ChartVersion; subject: string }> {
+  const index = await indexOf(pin, context);
+  const isPinned = ({ version, digest }: ChartVersion): boolean =>
+    version === pin.version && digest === (pin.digest || digest);
+  const entry =
+    first(await versionsIn(index, pin, context, ADDRESS_MAX_AGE_MS).catch(() => []), isPinned) ??
+    first(await versionsIn(index, pin, context), ({ version }) => version === pin.version);
+  const subject = `version ${pin.version} of chart ${quoted(pin.chart)}`;
+  if (!entry) throw new Failure('Transient', `${subject} is not in ${displayUrl(index.url)}`);
+
+  const url = chartUrl(index.url, entry.url);
+  if (!url) {
+    const message = `${displayUrl(index.url)} gives no http or https URL for ${subject}: ${OCI_HINT}`;
+    throw new ChartInRegistry(message, entry.url);
+  }
+  const file =
+    url.origin === index.url.origin || pin.passCredentials
+      ? index.sibling(url)
+      : index.stranger(
+          url,
+          'the index names another host, which gets the login only with helmRepository.passCredentials',
+        );
+  return { file, entry, subject };
+}
 
 const OCI_HINT = 'if the chart is in a registry, put its oci:// address in helmRepository.url';
 

@@ -24,7 +24,7 @@ export const ociRepository: ChartRepository = {
     (await registryOf(pin, context)).files(pin.digest?.toLowerCase() || tagOf(pin.version)),
 };
 
-async function registryOf({ url, chart, auth }: HelmRepositorySource, context: FetchContext): Promise<Registry> {
+export async function registryOf({ url, chart, auth }: HelmRepositorySource, context: FetchContext): Promise<Registry> {
   const name = `${url.slice('oci://'.length).replace(/\/+$/, '')}/${chart}`;
   const repository = parseReference(name, 'helmRepository.url with its chart');
   const access = {

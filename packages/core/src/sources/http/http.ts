@@ -22,6 +22,6 @@ export const httpSource: Source<HttpSource> = {
   },
 };
 
-function fileOf({ url, auth }: HttpSource, context: SourceContext): Promise<WebFile> {
+export function fileOf({ url, auth }: HttpSource, context: SourceContext): Promise<WebFile> {
   return WebFile.at(parseWebUrl(withSpecLogin(url, context.bundle.spec.source.http?.url), 'http.url'), auth, context);
 }

@@ -13,7 +13,7 @@ import type { RegistrySession } from './registry-session.js';
 import { RootFilesystem } from './root-filesystem.js';
 
 // The second is what Helm wrote before 3.7.
-const CHART_TYPES = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
+export const CHART_TYPES = ['application/vnd.cncf.helm.chart.content.v1.tar+gzip', 'application/tar+gzip'];
 const LAYER_TYPE = /\.tar([.+](gzip|zstd))?$/;
 // Windows base layers, which live outside the registry.
 const FOREIGN_LAYER_TYPE = /foreign|nondistributable/;

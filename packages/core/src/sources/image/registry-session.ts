@@ -39,6 +39,16 @@ export class RegistrySession {
     return response;
   }
 
+  /** As `get`, but undefined for the statuses that mean that there is no such thing. */
+  async find(resource: string, accept?: string, absent = [404]): Promise<WebResponse | undefined> {
+    const response = await this.#request(resource, { accept });
+    if (response.status === 200) return response;
+    if (!absent.includes(response.status))
+      throw await this.#refusal(`GET ${this.#origin}${this.#pathOf(resource)}`, response);
+    await response.discard();
+    return undefined;
+  }
+
   /** Resolves with any status. */
   async head(resource: string, accept?: string): Promise<WebResponse> {
     const response = await this.#request(resource, { accept, method: 'HEAD' });

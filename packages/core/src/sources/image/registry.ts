@@ -75,6 +75,11 @@ export class Registry {
     );
   }
 
+  /** Gives `use` each mirror and then the registry itself, until it resolves. Nothing is shared. */
+  inspect<T>(use: (session: RegistrySession) => Promise<T>): Promise<T> {
+    return this.#named(this.#request(use));
+  }
+
   /** Stands for the address, the credential's bytes and the TLS settings. Only those who have all three share an answer. */
   get identity(): string {
     const { repository, secret, certificateData, skipVerify = false, loginHint } = this.#access;

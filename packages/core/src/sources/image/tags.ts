@@ -6,7 +6,7 @@ import { readDocument, type RegistrySession } from './registry-session.js';
 
 const PAGE_SIZE = 1000;
 const MAX_PAGES = 1000;
-const NEXT_PAGE = /<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b/;
+export const NEXT_PAGE = /<[^>?]*\?([^>]*)>\s*;\s*rel="?next\b/;
 
 /** Every tag of a repository. */
 export async function listTags(session: RegistrySession): Promise<string[]> {

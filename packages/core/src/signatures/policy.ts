@@ -1,0 +1,80 @@
+import { createHash } from 'node:crypto';
+
+import type { VerifySpec } from '@rukpak/api/internal';
+import { isRecord } from '@rukpak/kube';
+
+import { InvalidInput } from '../failure.js';
+import type { References } from '../references.js';
+import { parseQuietly } from '../sources/image/quiet-json.js';
+import { matcherOf, type Matcher } from './identities.js';
+import { parseKeys, type PublicKey } from './keys.js';
+
+const TRUSTED_ROOT = 'trusted_root.json';
+
+/** `entry` is its name in the Secret. */
+export type TrustedKey = PublicKey & { entry: string; anchor: string };
+
+export interface TrustedIdentity {
+  issuer: Matcher;
+  subject: Matcher;
+  anchor: string;
+}
+
+/** Whose signatures a deployment accepts. Any one key or identity is enough. */
+export interface Policy {
+  /** As `Secret <namespace>/<name>`. */
+  secret: string;
+  keys: TrustedKey[];
+  identities: TrustedIdentity[];
+  /** Sigstore's authorities and logs, as JSON. Set if there are identities. */
+  trustedRoot?: Record<string, unknown>;
+  /** Of every key and identity. Each changes with all that a verdict under it depends on. */
+  anchors: string[];
+}
+
+/** A policy with a fault accepts nothing, because a key that was passed over would be missed only much later. */
+export async function readPolicy(verify: VerifySpec, references: References): Promise<Policy> {
+  const secret = `Secret ${references.namespace}/${verify.secret}`;
+  const data = await references.secret(verify.secret);
+  if (!data) throw new InvalidInput(`${secret}, which spec.verify.secret names, is not found: create it`);
+  const { [TRUSTED_ROOT]: root, ...files } = data;
+
+  const found = Object.entries(files).flatMap(([entry, file]) => {
+    const parsed = parseKeys(file);
+    if (parsed) return parsed.map((key) => ({ ...key, entry }));
+    throw new InvalidInput(
+      `the entry "${entry}" of ${secret} is not a public key: give one in PEM, OpenPGP or SSH form, or remove the entry`,
+    );
+  });
+  // Any OpenPGP keyring may hold the revocation of a key in another.
+  const keyrings = found.filter(({ kind }) => kind === 'OpenPGP').map(({ bytes }) => bytes);
+  const keys = found.map((key) => ({
+    ...key,
+    anchor: anchorOf(key.kind, key.kind === 'OpenPGP' ? Buffer.concat([key.bytes, ...keyrings]) : key.bytes),
+  }));
+  const identities = await Promise.all(
+    (verify.identities ?? []).map(async ({ issuer, subject }, index) => ({
+      issuer: await matcherOf(issuer, `spec.verify.identities[${index}].issuer`),
+      subject: await matcherOf(subject, `spec.verify.identities[${index}].subject`),
+      anchor: anchorOf(JSON.stringify([issuer, subject]), root),
+    })),
+  );
+
+  const anchors = [...keys, ...identities].map(({ anchor }) => anchor);
+  if (anchors.length === 0)
+    throw new InvalidInput(`${secret} holds no public key: add one, or set spec.verify.identities`);
+  if (identities.length === 0) return { secret, keys, identities, anchors };
+  const trustedRoot = parseQuietly(root);
+  if (isRecord(trustedRoot)) return { secret, keys, identities, trustedRoot, anchors };
+  throw new InvalidInput(
+    `spec.verify.identities needs Sigstore's trusted root: put it in ${secret} as JSON, under the name ${TRUSTED_ROOT}`,
+  );
+}
+
+export function keysOf<Kind extends PublicKey['kind']>({ keys }: Policy, kind: Kind): (TrustedKey & { kind: Kind })[] {
+  return keys.filter((key): key is TrustedKey & { kind: Kind } => key.kind === kind);
+}
+
+function anchorOf(label: string, bytes: Buffer = Buffer.alloc(0)): string {
+  return createHash('sha256').update(`${label}\n`).update(bytes).digest('base64url');
+}
