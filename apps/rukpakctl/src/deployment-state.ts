@@ -4,7 +4,14 @@ import type { BundleDeployment, Condition, ConditionType } from '@rukpak/api';
 export type InstallProgress = { state: 'installed' | 'waiting' | 'pending' | 'failed'; message: string };
 
 // A followed source moves on within one generation, and `Installed` speaks of the old version meanwhile.
-const UPGRADING = ['LookingUp', 'UnpackPending', 'WaitingForDependencies', 'RollingOut', 'RollingBack'];
+const UPGRADING = [
+  'LookingUp',
+  'CheckingSignature',
+  'UnpackPending',
+  'WaitingForDependencies',
+  'RollingOut',
+  'RollingBack',
+];
 
 /** The one thing most worth knowing about the deployment now. */
 export function summaryOf(deployment: BundleDeployment): string {

@@ -18,6 +18,7 @@ import { printData, type DataFormat } from '../output/data.js';
 import { announce } from '../output/messages.js';
 import { addSettingOptions, readSettings, type SettingOptions } from '../settings.js';
 import { addSourceOptions, sourceOf, type SourceOptions } from '../source-options.js';
+import { addVerifyOptions, verifyOf, type VerifyOptions } from '../verify-options.js';
 
 const EXAMPLES = `
 Examples:
@@ -27,9 +28,10 @@ Examples:
   rukpakctl install widgets --catalog registry.example.com/catalog:v4.20 --package widgets --channel stable
   rukpakctl install web --format helm --url https://charts.example.com/web-1.0.0.tgz -f values.yaml
   rukpakctl install web --helm-repo https://charts.example.com --chart web --semver 1.x --follow --approval WhenRisky
+  rukpakctl install shop --image registry.example.com/shop:v2 --verify-secret release-keys
   rukpakctl install shop --image registry.example.com/shop:v2 --export > shop.yaml`;
 
-interface InstallOptions extends SourceOptions, FollowingOptions, SettingOptions, WaitOptions {
+interface InstallOptions extends SourceOptions, FollowingOptions, VerifyOptions, SettingOptions, WaitOptions {
   format?: ProvisionerName;
   provisionerClass?: string;
   export?: boolean;
@@ -41,7 +43,7 @@ export function registerInstall(program: Command): void {
     .command('install')
     .description('install or upgrade from an image, git, a URL, a Helm repository or a catalog')
     .argument('<name>', 'the BundleDeployment to create or update', parseName);
-  addFollowingOptions(addSourceOptions(command))
+  addVerifyOptions(addFollowingOptions(addSourceOptions(command)))
     .addOption(formatOption("the deployment's own, or plain"))
     .addOption(new Option('--provisioner-class <id>', "another author's provisioner").conflicts('format'));
   addWaitOptions(addSettingOptions(command), 'the bundle is installed')
@@ -69,7 +71,7 @@ async function install(name: string, options: InstallOptions, command: Command):
       name,
       await specOf(source, options, existing?.spec),
       existing,
-      options.follow === false ? ['follow'] : [],
+      (['follow', 'verify'] as const).filter((field) => options[field] === false),
     );
     announce(name, 'applied');
     if (options.wait) await reportInstalled(client, name, followFor(options.timeout));
@@ -94,6 +96,7 @@ async function specOf(
     provisionerClassName,
     ...(await readSettings(options, provisionerClassName, current)),
     follow: followOf(options, current),
+    verify: verifyOf(options, current),
     template: { metadata: current?.template.metadata, spec: { provisionerClassName: bundleClass, source } },
   };
 }

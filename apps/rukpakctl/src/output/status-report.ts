@@ -39,6 +39,7 @@ export function statusLines(report: StatusReport): string[] {
     Format: report.format,
     Source: report.source,
     Version: report.running && describeRunning(report.running),
+    'Signed by': report.running?.signer,
     Path: report.running?.path?.map((step) => (step === report.running?.version ? `[${step}]` : step)).join(' -> '),
     Namespace: report.namespace,
     Bundle: report.activeBundle,
