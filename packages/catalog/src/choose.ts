@@ -5,12 +5,17 @@ import { distance } from 'fastest-levenshtein';
 import type { Catalog, CatalogPackage, Channel } from './model.js';
 
 const NAMES_SHOWN = 5;
+/** A template has a schema that readers pass over, so it looks like an empty catalog. */
+export const RENDER_FIRST = 'If it is a catalog template, render it with "opm alpha render-template"';
 
 export function packageOf({ packages, problems }: Catalog, name: string): CatalogPackage {
   const found = packages.get(name);
   if (!found) {
     const unread = problems.length > 0 ? `. It may be in a file that cannot be read:\n${summarize(problems)}` : '';
-    throw new InvalidInput(`the catalog has no package "${name}": ${suggest(name, [...packages.keys()])}${unread}`);
+    const template = packages.size === 0 && !unread ? `. ${RENDER_FIRST}` : '';
+    throw new InvalidInput(
+      `the catalog has no package "${name}": ${suggest(name, [...packages.keys()])}${unread}${template}`,
+    );
   }
   if (found.problems.length === 0) return found;
   throw new InvalidInput(`the package ${name} is broken in the catalog: ${summarize(found.problems)}`);

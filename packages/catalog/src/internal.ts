@@ -1,9 +1,10 @@
-export { channelOf, packageOf } from './choose.js';
+export { RENDER_FIRST, channelOf, packageOf } from './choose.js';
 export { brokenBy } from './dependencies/evaluate.js';
 export { describeRequirement } from './dependencies/describe.js';
 export { graphOf, type Graph, type GraphNode } from './graph/graph.js';
 export { findPath, type Path } from './graph/path.js';
 export type { Catalog, CatalogPackage } from './model.js';
+export { bridgeOver } from './no-path.js';
 export { readCatalogDirectory } from './read/directory.js';
 export { readCatalogImage } from './read/image.js';
 export { wantedVersions } from './versions/wanted.js';

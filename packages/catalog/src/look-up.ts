@@ -1,7 +1,7 @@
 import type { BundleSource } from '@rukpak/api';
 import type { Release, Route } from '@rukpak/api/internal';
 import { InvalidInput } from '@rukpak/core';
-import type { FetchContext, Offer, RunningOperator } from '@rukpak/core/internal';
+import type { FetchContext, Offer } from '@rukpak/core/internal';
 import { pinImage } from '@rukpak/core/internal/images';
 import { Failure } from '@rukpak/kube';
 
@@ -12,6 +12,7 @@ import { misfitOf } from './fit.js';
 import { graphOf, type Graph, type GraphNode } from './graph/graph.js';
 import { findPath } from './graph/path.js';
 import type { Catalog, CatalogBundle, CatalogPackage } from './model.js';
+import { describeNoPath } from './no-path.js';
 import { IMAGE_FIELD, readCatalogImage } from './read/image.js';
 import { parseBundleVersion } from './versions/order.js';
 import { wantedVersions } from './versions/wanted.js';
@@ -43,7 +44,10 @@ export async function lookUp(spec: CatalogSource, context: FetchContext): Promis
   refuseMisfit(steps, graph, misfit);
 
   const end = steps.at(-1) ?? start;
-  const noPath = running && best && best !== end ? describeNoPath(running, best, end, place) : undefined;
+  const noPath =
+    running && best && best !== end
+      ? describeNoPath({ owner, channel, from: end?.bundle ?? running, to: best })
+      : undefined;
   const bundle = steps[0]?.bundle ?? start?.bundle ?? owner.bundles.get(running?.name ?? '');
   // What runs keeps its image, also if the catalog names another by now.
   const stays = steps.length === 0 ? (running?.release ?? (bundle ? undefined : running?.image)) : undefined;
@@ -98,15 +102,6 @@ function noSuchVersion({ nodes }: Graph, { version }: CatalogSource, place: stri
   return new InvalidInput(
     `catalog.version "${version}" matches nothing in ${place}, which has ${newest.join(', ')}${more}`,
   );
-}
-
-function describeNoPath(running: RunningOperator, best: GraphNode, end: GraphNode | undefined, place: string): string {
-  const from = end?.bundle.version ?? running.version;
-  const fact = `no path leads from ${from} to ${best.bundle.version} in ${place}`;
-  const byForce = `or install it regardless of the edges, from its image ${best.bundle.image}`;
-  return end && end.rank < best.rank
-    ? `${fact}, because an operator only moves forwards: let catalog.version hold ${from} again, go back with "rukpakctl rollback", ${byForce}`
-    : `${fact}: name a channel that joins them (see "rukpakctl catalog show"), ${byForce}`;
 }
 
 function deprecationsOf({ name, deprecations }: CatalogPackage, channel: string, bundle?: CatalogBundle): string[] {

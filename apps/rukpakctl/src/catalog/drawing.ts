@@ -25,14 +25,14 @@ function channelLines({ name, deprecated, problem, entries }: ChannelReport, isD
 }
 
 function notesOn(
-  { replaces, skips = [], skipRange, skipped, deprecated, requires = [] }: EntryReport,
+  { replaces, skips = [], skipRange, skipRangeInvalid, skipped, deprecated, requires = [] }: EntryReport,
   isHead: boolean,
 ): string {
   return [
     isHead && 'head',
     replaces && `replaces ${replaces}`,
     skips.length > 0 && `skips ${skips.join(', ')}`,
-    skipRange && `skipRange ${skipRange}`,
+    skipRange && `skipRange ${skipRange}${skipRangeInvalid ? ' (not valid, so it matches nothing)' : ''}`,
     skipped && 'skipped',
     ...requires.map((requirement) => `needs ${requirement}`),
     deprecated !== undefined && `deprecated${deprecated && `: ${deprecated}`}`,

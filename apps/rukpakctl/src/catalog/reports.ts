@@ -1,4 +1,12 @@
-import { channelOf, describeRequirement, findPath, graphOf, packageOf, wantedVersions } from '@rukpak/catalog/internal';
+import {
+  bridgeOver,
+  channelOf,
+  describeRequirement,
+  findPath,
+  graphOf,
+  packageOf,
+  wantedVersions,
+} from '@rukpak/catalog/internal';
 import type { Catalog, CatalogPackage, Graph } from '@rukpak/catalog/internal';
 import { messageOf } from '@rukpak/kube';
 
@@ -21,6 +29,8 @@ export interface EntryReport {
   replaces?: string;
   skips?: string[];
   skipRange?: string;
+  /** Set if the `skipRange` does not parse, and so matches nothing. */
+  skipRangeInvalid?: boolean;
   skipped?: boolean;
   deprecated?: string;
   requires?: string[];
@@ -102,18 +112,21 @@ export function pathBetween(
   const path = [start.version, ...steps.map(({ bundle }) => bundle.version)];
   if ((steps.at(-1) ?? node) === best) return path;
   const partial = steps.length > 0 ? `: it ends at ${path.join(' -> ')}` : '';
-  throw new Error(`no path leads from ${start.version} to ${best.bundle.version} in ${place}${partial}`);
+  const bridge = bridgeOver({ owner, channel, from: steps.at(-1)?.bundle ?? start, to: best });
+  const advice = bridge ? `. To get there, ${bridge}` : '';
+  throw new Error(`no path leads from ${start.version} to ${best.bundle.version} in ${place}${partial}${advice}`);
 }
 
 function entriesOf(owner: CatalogPackage, { nodes }: Graph): EntryReport[] {
   const shown = (name: string): string => owner.bundles.get(name)?.version ?? name;
-  return nodes.map(({ entry, bundle, isSkipped, isDeprecated }) => ({
+  return nodes.map(({ entry, bundle, skipRange, isSkipped, isDeprecated }) => ({
     name: bundle.name,
     version: bundle.version,
     image: bundle.image,
     replaces: entry.replaces && shown(entry.replaces),
     skips: entry.skips?.map(shown),
     skipRange: entry.skipRange,
+    skipRangeInvalid: (entry.skipRange !== undefined && !skipRange) || undefined,
     skipped: isSkipped || undefined,
     deprecated: isDeprecated ? (deprecationOf(owner, 'bundle', bundle.name) ?? '') : undefined,
     requires: bundle.requires?.map(describeRequirement),

@@ -1,4 +1,4 @@
-import { packageOf } from '@rukpak/catalog/internal';
+import { RENDER_FIRST, packageOf } from '@rukpak/catalog/internal';
 import type { Command } from 'commander';
 
 import { packageLines } from '../catalog/drawing.js';
@@ -47,7 +47,8 @@ async function list(location: string, options: CatalogOptions): Promise<void> {
   const catalog = await openCatalog(location, options);
   const packages = summarizeCatalog(catalog);
   catalog.problems.forEach((problem) => warn(problem));
-  if (packages.length === 0) throw new Error(`${location} holds no package: name a file-based catalog`);
+  if (packages.length === 0)
+    throw new Error(`${location} holds no package: name a file-based catalog. ${RENDER_FIRST}`);
   if (options.output) return printData(packages, options.output);
   const rows = packages.map(({ name, defaultChannel = '-', version = '-', channels, bundles, deprecated, problem }) => [
     name,
@@ -71,6 +72,8 @@ async function show(location: string, name: string, options: CatalogOptions): Pr
     return output ? printData({ path }, output) : say(path.join(' -> '));
   }
   const report = reportPackage(owner, channel);
+  if (owner.defaultChannel && !owner.channels.has(owner.defaultChannel))
+    warn(`the default channel "${owner.defaultChannel}" does not exist, so a deployment must name a channel`);
   if (output) printData(report, output);
   else print(packageLines(report));
   if (report.channels.some(({ problem }) => problem)) process.exitCode = 1;

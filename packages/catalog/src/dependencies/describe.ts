@@ -1,6 +1,6 @@
 import type { Requirement } from '@rukpak/api/internal';
 
-const GROUPS = { all: 'all of', any: 'one of', not: 'none of' };
+const GROUPS = { all: 'all of', any: 'one of', not: 'the absence of' };
 
 export function describeRequirement(requirement: Requirement): string {
   const why = requirement.message ? ` (${requirement.message})` : '';

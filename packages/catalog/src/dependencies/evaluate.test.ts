@@ -20,7 +20,7 @@ test.each([
   [{ needs: 'any', of: [no, cel] }, undefined],
   [{ needs: 'any', of: [no] }, 'one of ['],
   [{ needs: 'not', of: [no, cel] }, undefined],
-  [{ needs: 'not', of: [no, yes] }, 'none of ['],
+  [{ needs: 'not', of: [no, yes] }, 'the absence of ['],
 ])('%j lacks %s', (requirement, missing) => {
   expect(unmetBy([requirement], THERE)).toEqual(missing ? [expect.stringContaining(missing)] : []);
 });

@@ -76,6 +76,8 @@ function keepWhole(): FileReducer {
 }
 
 function factsOf(blob: unknown): Fact[] {
+  if (Array.isArray(blob))
+    throw new BadBlob(`this is a list: write its objects one after another, or list the file in ${INDEX_IGNORE}`);
   if (!isRecord(blob)) throw new BadBlob(`this is no object with a "schema": list the file in ${INDEX_IGNORE}`);
   const keys = Object.keys(blob).map((key) => key.toLowerCase());
   const repeated = keys.find((key, index) => keys.indexOf(key) < index);

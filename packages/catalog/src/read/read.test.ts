@@ -56,6 +56,7 @@ test.each([
   ['a/more.json', '\n{"schema": "olm.bundle", "package": "a",', /a\/more.json:\d+: /],
   ['a/README.md', 'Some words', 'a/README.md:1: this is no object with a "schema": list the file in .indexignore'],
   ['x.yaml', '---\n---\nschema: olm.channel\npackage: a\nname: 3.20\n', 'x.yaml:2: "name" must be a string'],
+  ['a/list.json', JSON.stringify(blobsOf('a')), 'a/list.json:1: this is a list: write its objects one after another'],
   ['x.yaml', 'schema: olm.channel\npackage: a\nname: [\n', /x.yaml:\d: /],
   ['x.json', '{"schema": "x", "Schema": "y", "package": "a"}', '"schema" is given twice'],
   [
@@ -94,4 +95,9 @@ test('an embedded ClusterServiceVersion says as much as its metadata', () => {
   );
   expect(older).toEqual(newer);
   expect(newer).toMatchObject({ installModes: ['OwnNamespace'], minKubeVersion: '1.30.0' });
+});
+
+test('a template that was not rendered is told from a wrong name', () => {
+  const catalog = catalogOf({ 'a.json': jsonStream([{ schema: 'olm.template.basic', entries: blobsOf('a') }]) });
+  expect(() => packageOf(catalog, 'a')).toThrow('opm alpha render-template');
 });
