@@ -15,6 +15,8 @@ export interface Entry {
   /** Custom kinds, as `Kind.group`, that the entry uses and does not define. */
   needs: string[];
   upgradeFrom?: string;
+  /** An operator's package. */
+  package?: string;
   /** Whether two renderings of a chart are the same. */
   deterministic?: boolean;
 }

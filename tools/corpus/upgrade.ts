@@ -24,9 +24,12 @@ export function upgradeChecks({ directory, entries }: Corpus): Check[] {
       upgrade(env, entry, [from, to], [env.serve(await readFile(from)), env.serve(await readFile(to))]);
     const byCatalog = async (env: Environment): Promise<string> => {
       const servers = new Servers();
-      return upgrade(env, entry, [from, to], await inCatalog(servers, deploymentName(entry), [from, to])).finally(() =>
-        servers.stop(),
-      );
+      return upgrade(
+        env,
+        entry,
+        [from, to],
+        await inCatalog(servers, entry.package ?? deploymentName(entry), [from, to]),
+      ).finally(() => servers.stop());
     };
     return [
       { subject: entry.file, action: 'upgrade', run: direct },

@@ -27,8 +27,9 @@ export function summaryOf(deployment: BundleDeployment): string {
   const source = findCondition(deployment, 'SourceResolved');
   const hold = findCondition(deployment, 'Progressing');
   const notable =
-    [health, source, hold].find((condition) => condition?.status === 'False') ??
-    findCondition(deployment, 'Deprecated');
+    [health, findCondition(deployment, 'DependenciesMet'), source, hold].find(
+      (condition) => condition?.status === 'False',
+    ) ?? findCondition(deployment, 'Deprecated');
   return notable ? `${notable.reason}: ${notable.message}` : message;
 }
 

@@ -6,7 +6,7 @@ import { ApiError, messageOf, type KubeClient } from '@rukpak/kube';
 import { installProgress, summaryOf } from './deployment-state.js';
 import { findDeployment } from './deployments.js';
 import { describeRunning, pendingLines } from './output/descriptions.js';
-import { announce, print, say, showProgress } from './output/messages.js';
+import { announce, print, say, showProgress, warn } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
@@ -47,6 +47,10 @@ export async function reportInstalled(
   }
   announce(name, 'installed');
   if (source && findCondition(deployment, 'SourceResolved')) say(`version: ${describeRunning(source)}`);
+  // Installed is not always what was asked for, as when no path leads into a new channel.
+  for (const { type, status, message } of deployment.status?.conditions ?? [])
+    if (type === 'Deprecated' || (status === 'False' && ['SourceResolved', 'DependenciesMet'].includes(type)))
+      warn(message);
   const progress = findCondition(deployment, 'Progressing');
   if (progress?.reason === 'Held') say(progress.message);
   const { unhealthyAfter } = deployment.spec.rollback ?? {};

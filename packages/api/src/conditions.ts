@@ -8,7 +8,8 @@ export type ConditionType =
   | 'Progressing'
   | 'SourceResolved'
   | 'Verified'
-  | 'Deprecated';
+  | 'Deprecated'
+  | 'DependenciesMet';
 
 export type Reason =
   | 'UnpackPending'
@@ -25,6 +26,7 @@ export type Reason =
   | 'CheckingSignature'
   | 'Signed'
   | 'VerificationFailed'
+  | 'DependencyMissing'
   | 'AwaitingApproval'
   | 'Held'
   | 'WaitingForProvisioner'

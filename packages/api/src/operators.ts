@@ -24,6 +24,8 @@ export interface Route {
   path: string[];
   /** Set if a better version exists than the path's end, and no path leads to it. */
   noPath?: string;
+  /** Those of the path's versions that an entry of the channel skips. */
+  skipped?: string[];
   deprecations: string[];
   warnings: string[];
 }

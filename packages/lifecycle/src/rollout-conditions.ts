@@ -149,7 +149,8 @@ function failureCondition(facts: Facts): ConditionUpdate | undefined {
 
 function aftermath({ deployment, ledger, rest }: Facts): string {
   const [latest, failed] = [latestEntry(ledger), failedEntry(ledger)?.selection];
-  const held = failed ? `Version ${describeRelease(failed)} is held back, and a newer one will be installed. ` : '';
+  const onward = failed?.bundle ? 'a path that goes round it will be taken' : 'a newer one will be installed';
+  const held = failed ? `Version ${describeRelease(failed)} is held back, and ${onward}. ` : '';
   const retry = `${held}Any change to the spec tries again. So does "rukpakctl reconcile ${deployment.metadata.name}".`;
   // Such as why the last good revision is not restored.
   const hindrance = rest.state === 'failed' && rest.message !== latest?.failure ? `${rest.message}\n` : '';
