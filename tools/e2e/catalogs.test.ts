@@ -140,6 +140,49 @@ describe.concurrent('an operator', () => {
     expect(await imageOf('forward')).toBe('forward:1.0.0');
   });
 
+  test('that is unhealthy can still be switched from its image to a catalog', async () => {
+    const versions = chain('1.0.0', '1.1.0');
+    versions[0].content = edited('rescued', '1.0.0', pending);
+    const ref = await publish('rescued', versions);
+    const image = { ref: `${registry.server.host}/bundles/rescued:rescued-1.0.0` };
+    await env.deploy('rescued', 'registry', { type: 'image', image });
+    await env.installed('rescued');
+    await deploy('rescued', ref);
+    await runs('rescued', '1.1.0');
+  });
+
+  test('leaves an unhealthy step once the catalog skips it', async () => {
+    const versions = chain('1.0.0', '1.1.0', '1.2.0');
+    versions[1].content = edited('sick', '1.1.0', pending);
+    await deploy('sick', await publish('sick', versions.slice(0, 1)), {}, FOLLOW);
+    await env.installed('sick');
+    await publish('sick', versions);
+    await env.condition('sick', 'Progressing', { message: 'Waiting for 1.1.0 to be healthy' });
+    await publish('sick', [versions[0], { version: '1.2.0', replaces: '1.0.0', skips: ['1.1.0'] }]);
+    await runs('sick', '1.2.0');
+  });
+
+  test.for([
+    ['swapped', 'other', '2.0.0'],
+    ['retagged', 'retagged', '0.5.0'],
+  ])('that is %s is not replaced by an image that holds %s %s', async ([name, holds, version], { expect }) => {
+    const versions = chain('1.0.0', '2.0.0');
+    versions[1].content = operatorBundle(holds, { version, spec: { version } });
+    const ref = await publish(name, versions);
+    await deploy(name, ref, { version: '1.0.0' });
+    await env.installed(name);
+    await deploy(name, ref);
+    await env.condition(name, 'HasValidBundle', { status: 'False', message: `but it holds ${holds}.v${version}` });
+    expect(await imageOf(name)).toBe(`${name}:1.0.0`);
+  });
+
+  test('that cannot reach what rukpakctl asks for is not called installed without a warning', async ({ expect }) => {
+    const ref = await publish('gap', [{ version: '1.0.0' }, { version: '2.0.0', skipRange: '^1.0.0' }]);
+    const install = ['install', 'gap', '--catalog', ref, '--package', 'gap'];
+    await env.rukpakctl([...install, '--semver', '1.x']);
+    expect((await env.rukpakctl(install)).stderr).toMatch(/warning: The operator stays at 1.0.0.*skipRange "\^1.0.0"/);
+  });
+
   test('from an image is switched to its catalog in place', async ({ expect }) => {
     const ref = await publish('switched', chain('1.0.0', '1.1.0', '1.2.0'));
     const image = { ref: `${registry.server.host}/bundles/switched:switched-1.0.0` };
@@ -185,6 +228,9 @@ describe.concurrent('an operator', () => {
     const { stderr } = await env.rukpakctl(['uninstall', 'store', '--dry-run']);
     expect(stderr).toContain('this breaks "needy", which needs the API store.example.com/v1/Widget');
     await env.uninstall('store');
+    const asked = await env.rukpakctl(['reconcile', 'needy']);
+    expect(asked.stderr).toContain('warning: The operator that runs needs the package store');
+    expect((await env.rukpakctl(['get', 'needy'])).stdout).toContain('DependencyMissing');
     expect((await new Scenario(env, 'store').events()).join()).toContain(`BreaksDependent: The uninstall ${broken}`);
   });
 

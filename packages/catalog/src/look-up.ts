@@ -10,7 +10,7 @@ import { describeRequirement } from './dependencies/describe.js';
 import { celRulesIn, withProviders } from './dependencies/providers.js';
 import { misfitOf } from './fit.js';
 import { graphOf, type Graph, type GraphNode } from './graph/graph.js';
-import { findPath } from './graph/path.js';
+import { findPath, type Start } from './graph/path.js';
 import type { Catalog, CatalogBundle, CatalogPackage } from './model.js';
 import { describeNoPath } from './no-path.js';
 import { IMAGE_FIELD, readCatalogImage } from './read/image.js';
@@ -60,6 +60,7 @@ export async function lookUp(spec: CatalogSource, context: FetchContext): Promis
     catalog: digest,
     path: running && steps.length > 0 ? [running.version, ...onward] : [release.version ?? ''],
     noPath,
+    skipped: steps.length > 0 ? skippedOn(graph, running, steps) : undefined,
     deprecations: deprecationsOf(owner, channel.name, bundle),
     warnings: warningsOf(catalog, bundle),
   };
@@ -94,6 +95,14 @@ function refuseMisfit(steps: GraphNode[], { nodes }: Graph, misfit: (node: Graph
     ? `. The newest before it that fits is ${older.bundle.version}, which catalog.version can name`
     : '';
   throw new InvalidInput(`the bundle ${unfit.entry.name} ${misfit(unfit)}${remedy}`);
+}
+
+/** By name, because a publisher who skips a release may drop it from the channel too. */
+function skippedOn({ namedBy }: Graph, running: Start | undefined, steps: GraphNode[]): string[] | undefined {
+  const skipped = [...(running ? [running] : []), ...steps.map(({ bundle }) => bundle)].filter(({ name }) =>
+    namedBy.get(name)?.some(({ entry }) => entry.skips?.includes(name)),
+  );
+  return skipped.length > 0 ? skipped.map(({ version }) => version) : undefined;
 }
 
 function noSuchVersion({ nodes }: Graph, { version }: CatalogSource, place: string): InvalidInput {

@@ -33,6 +33,8 @@ export type Action = { afterwards?: Action[] } & (
   | { type: 'checkDependencies' }
   /** Holds an operator against what it needs, and against what needs the one that it replaces. */
   | { type: 'checkRequirements'; bundle: Bundle; selection?: Selection }
+  /** Holds the operator that runs against what it needs. */
+  | { type: 'checkRunningNeeds' }
   /** Builds and stores a revision. It counts once the ledger has an entry for it. `unlike`: store none with the objects of one of these. */
   | {
       type: 'buildRevision';
@@ -74,6 +76,8 @@ export interface Results {
   checkDependencies: string[];
   /** `breaks` has a sentence for each need of another deployment that would no longer be met. */
   checkRequirements: { unmet: string[]; breaks: string[] };
+  /** Without `unmet` if that could not be found out. */
+  checkRunningNeeds: { unmet?: string[] };
   buildRevision: Waiting | { sameAs: string } | BuiltRevision;
   buildRollback: StoredRevision;
   loadRevision: LoadedRevision | 'lost';

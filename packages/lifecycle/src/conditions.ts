@@ -4,7 +4,7 @@ import type { Failure } from '@rukpak/kube';
 import type { Action } from './actions.js';
 import { condition, healthCondition, type ConditionUpdates } from './condition.js';
 import { restOf } from './decide.js';
-import { deprecatedCondition } from './following/route.js';
+import { operatorConditions } from './following/route.js';
 import { verifiedCondition } from './following/signature-status.js';
 import { sourceCondition } from './following/source-condition.js';
 import { quietForMs } from './next-wake.js';
@@ -19,7 +19,7 @@ export function conditions(run: Run): ConditionUpdates | undefined {
     ? {
         ...updates,
         SourceResolved: sourceCondition(run),
-        Deprecated: deprecatedCondition(run),
+        ...operatorConditions(run),
         Verified: verifiedCondition(run),
       }
     : updates;

@@ -1,7 +1,7 @@
 import type { Failure } from '@rukpak/kube';
 
 import { restOf } from './decide.js';
-import { isBetweenSteps } from './following/route.js';
+import { NEEDS_INTERVAL_MS, isBetweenSteps, needsOfRunning } from './following/route.js';
 import { PATIENCE_MS, patienceLeftMs } from './passing-errors.js';
 import type { Run } from './run.js';
 import { REQUIREMENTS_RETRY_MS } from './spec.js';
@@ -32,6 +32,7 @@ export function nextWake(run: Run): Wake {
     // No watch tells that a dependent has gone, or has come to need less.
     spec?.state === 'awaitingApproval' && run.ledger.pending?.breaksOthers ? REQUIREMENTS_RETRY_MS : undefined,
     run.results.writeLedger && isBetweenSteps(run) ? 0 : undefined,
+    spec && needsOfRunning(run).length > 0 ? NEEDS_INTERVAL_MS : undefined,
     spec?.state === 'waiting' ? spec.retryInMs : undefined,
     spec?.state === 'invalid' ? INVALID_RETRY_MS : undefined,
   ].filter((delay) => delay !== undefined);

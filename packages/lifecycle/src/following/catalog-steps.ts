@@ -8,7 +8,7 @@ import type { Run, SpecStanding } from '../run.js';
 import { healthOfRunning } from '../states/rollout.js';
 import { handleReconcile, reconcileRequest } from './reconcile-request.js';
 import { currentHold, currentSelection } from './releases.js';
-import { currentRoute, isBetweenSteps } from './route.js';
+import { currentRoute, isBetweenSteps, needsOfRunning } from './route.js';
 import { refusal } from './signatures.js';
 
 type Choice = Pick<Ledger, 'selection' | 'route' | 'hold'>;
@@ -19,6 +19,7 @@ type Choice = Pick<Ledger, 'selection' | 'route' | 'hold'>;
  */
 export function selectStep(run: Run): Action | SpecStanding | undefined {
   const { deployment, ledger, results } = run;
+  if (needsOfRunning(run).length > 0 && !results.checkRunningNeeds) return { type: 'checkRunningNeeds' };
   const [selection, route, { reconcile, isAsked }] = [currentSelection(run), currentRoute(run), reconcileRequest(run)];
   const insists = !selection || !route || isBetweenSteps(run);
   const wantsNewest = deployment.spec.follow !== undefined || isAsked;
@@ -56,12 +57,19 @@ function choose(run: Run, { offer }: Lookup & { state: 'found' }): Choice | Acti
     if (held) return changes;
   }
   if (selection && isSameRelease(selection, release)) return changes;
-  if (isBetweenSteps(run)) {
+  // A ledger that was made anew from the revisions has no route, but its step must still be healthy first.
+  if (selection && isBetweenSteps({ ...run, ledger: { ...run.ledger, route: { ...(route ?? next), template } } })) {
     const health = healthOfRunning(run);
     if ('type' in health) return health;
-    if (health.unhealthy?.length || latestEntry(run.ledger)?.onProbation) return changes;
+    const mayRecover = health.unhealthy?.length && !isNewlySkipped(route, found);
+    if (mayRecover || latestEntry(run.ledger)?.onProbation) return changes;
   }
   return { ...changes, selection: { ...release, template } };
+}
+
+/** Skipping a release is how a publisher withdraws it. A step that was taken although it was skipped is still waited for. */
+function isNewlySkipped(before: Route | undefined, { path: [running = ''], skipped = [] }: Route): boolean {
+  return skipped.includes(running) && !before?.skipped?.includes(running);
 }
 
 /** Keeps the steps that lie behind, for as long as the same upgrade goes on. */

@@ -1,6 +1,6 @@
 import type { Bundle } from '@rukpak/api';
 import { releaseOf, type Requirement } from '@rukpak/api/internal';
-import type { RunningOperator, Site, Surroundings } from '@rukpak/core/internal';
+import type { OperatorIdentity, RunningOperator, Site, Surroundings } from '@rukpak/core/internal';
 import { Failure } from '@rukpak/kube';
 import { isStale, releaseOfEntry, runningEntry, type Selection } from '@rukpak/lifecycle';
 
@@ -8,9 +8,10 @@ import type { Context, Performers } from '../context.js';
 import type { InstalledOperator } from '../operators.js';
 import { record } from './records.js';
 
-export const operatorActions: Performers<'checkRequirements' | 'warnOfDependents'> = {
+export const operatorActions: Performers<'checkRequirements' | 'checkRunningNeeds' | 'warnOfDependents'> = {
   async checkRequirements(context, { bundle, selection }) {
     const { catalogs, operators } = context.runtime;
+    if (selection) refuseImpostor(selection, await operators.identify(bundle));
     const requires = selection?.bundle?.requires ?? [];
     const mayBreak = runningEntry(context.history.ledger) && (await operators.dependents()).length > 0;
     if (!catalogs || (requires.length === 0 && !mayBreak)) return { unmet: [], breaks: [] };
@@ -20,6 +21,13 @@ export const operatorActions: Performers<'checkRequirements' | 'warnOfDependents
       unmet: (await catalogs()).unmetBy(requires, afterwards),
       breaks: mayBreak ? await brokenNeeds(context, now, afterwards) : [],
     };
+  },
+
+  async checkRunningNeeds(context) {
+    const requires = runningEntry(context.history.ledger)?.selection?.bundle?.requires ?? [];
+    // It only informs, so its failure must not hold up an upgrade or a repair.
+    const surroundings = await surroundingsOf(context, undefined).catch(() => undefined);
+    return { unmet: surroundings && (await context.runtime.catalogs?.())?.unmetBy(requires, surroundings.now) };
   },
 
   async warnOfDependents(context) {
@@ -63,6 +71,20 @@ async function runningOperator({ runtime, deployment, history }: Context): Promi
   if (!pin || !repository) return running;
   const ref = { package: running.package, name: running.name, repository };
   return { ...running, image: { version: running.version, revision: releaseOf(pin).revision, bundle: ref } };
+}
+
+/**
+ * A catalog names an image, often by a tag, and nothing makes that image what the catalog says. Catalogs do rename
+ * bundles and packages, so either the name or else the package and the version must agree.
+ */
+function refuseImpostor({ bundle: named, version = '', revision }: Selection, own: OperatorIdentity | undefined): void {
+  if (!named || !own || own.name === named.name) return;
+  const [ownVersion, namedVersion] = [own.version, version].map((text) => text.replace(/^v|\+.*/g, ''));
+  if (own.package === named.package && (!ownVersion || ownVersion === namedVersion)) return;
+  throw new Failure(
+    'InvalidInput',
+    `the catalog gives the image ${named.repository}@${revision} for ${named.name} of the package ${named.package}, but it holds ${own.name} of the package ${own.package}: mend the catalog or the image's tag`,
+  );
 }
 
 async function successorOf(
