@@ -87,14 +87,13 @@ export class Follower {
       const pool = this.#checkPools.get(references.namespace) ?? pLimit(CHECKS_AT_ONCE);
       this.#checkPools.set(references.namespace, pool);
       const context = this.#contextOf(deployment, source, references);
-      return pool(() =>
-        withShutdown(this.environment.signal, ({ signal }) =>
-          verifyRelease(source, { ...release, catalogDigest }, policy, {
-            ...context,
-            signal: AbortSignal.any([signal, stopped]),
-          }),
-        ),
-      );
+      // A signal for each attempt, which ends with the provisioner or with the check.
+      const attempt = (controller: AbortController): Promise<Signer> =>
+        withShutdown(this.environment.signal, ({ signal }) => {
+          const limited = { ...context, signal: AbortSignal.any([signal, controller.signal]) };
+          return verifyRelease(source, { ...release, catalogDigest }, policy, limited);
+        });
+      return pool(() => withShutdown(stopped, attempt));
     };
     return checks.watch({
       deployment,
