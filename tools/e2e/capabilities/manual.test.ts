@@ -77,7 +77,8 @@ async function installDeployment({ spec, ...rest }: BundleDeployment) {
     ...spec.template,
     spec: onLoopback(name, spec.template.spec, spec.config?.path, spec.config?.valuesFiles),
   };
-  await env.client.create({ ...rest, spec: { ...spec, template } });
+  // Nobody in an example has signed the bundle that stands in for its source. signatures.test.ts has signed ones.
+  await env.client.create({ ...rest, spec: { ...spec, template, verify: undefined } });
   if (spec.suspend) await env.condition(name, 'Progressing', { reason: 'Suspended' });
   else await env.installed(name);
   for (const installed of [{ name }, ...(spec.dependsOn ?? [])]) await env.uninstall(installed.name);
