@@ -9,7 +9,7 @@ spec:
       - apiGroups: [core.rukpak.io]
         apiVersions: ['*']
         operations: [UPDATE]
-        resources: [bundles/status, bundledeployments/status]
+        resources: [bundles/status, bundledeployments/status, namespacedbundledeployments/status]
   matchConditions:
     # In any namespace, because kustomize does not rewrite CEL when an overlay moves the provisioners.
     - name: is-a-provisioner

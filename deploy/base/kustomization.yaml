@@ -5,5 +5,7 @@ resources:
   - namespace.yaml
   - crds/bundles.core.rukpak.io.yaml
   - crds/bundledeployments.core.rukpak.io.yaml
+  - crds/namespacedbundledeployments.core.rukpak.io.yaml
   - isolation-policy.yaml
   - content-roles.yaml
+  - team-roles.yaml

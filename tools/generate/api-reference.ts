@@ -23,7 +23,9 @@ const INTRODUCTION = `<!-- Generated from packages/api by \`npm run generate\`. 
 
 # API
 
-Both kinds are cluster-scoped, in \`${API_VERSION}\`. You write BundleDeployments, and each one generates its Bundles.
+All kinds are in \`${API_VERSION}\`. You write BundleDeployments, and each one generates its Bundles. Both are cluster-scoped.
+A [NamespacedBundleDeployment](teams.md) has a BundleDeployment's fields, except that it has no \`spec.installNamespace\`, and that
+\`spec.serviceAccount\` is required and has only a \`name\`. What it names is in its own namespace, and not in the system namespace.
 
 \`\`\`yaml
 apiVersion: ${API_VERSION}
@@ -52,6 +54,7 @@ is described with its format: [helm](helm.md) or [registry](registry.md).`;
 export function apiReference(): string {
   const shared = new Map<string, Schema>();
   const kinds = customResourceDefinitions()
+    .filter(({ spec }) => spec.scope === 'Cluster')
     .reverse()
     .map(({ spec }) => {
       const root = fieldAt(recordsAt(spec, 'versions')[0], 'schema', 'openAPIV3Schema') as Schema;

@@ -3,16 +3,19 @@ import { connect, fieldAt, NoSuchKindError, type ConnectionOptions, type KubeCli
 import type { Command } from 'commander';
 
 import { endProgress } from './output/messages.js';
+import { enterTeam } from './team-scope.js';
 
 const VERSION_TIMEOUT_MS = 10_000;
 
-export function connectTo({ kubeconfig, context }: ConnectionOptions): KubeClient {
-  return connect({ kubeconfig, context, userAgent: 'rukpakctl', beforeLogin: endProgress });
+export function connectTo({ kubeconfig, context, as, asGroup }: ConnectionOptions): KubeClient {
+  if (asGroup && !as) throw new Error('--as-group needs --as');
+  return connect({ kubeconfig, context, as, asGroup, userAgent: 'rukpakctl', beforeLogin: endProgress });
 }
 
 /** Runs `use` against the cluster that `--kubeconfig` and `--context` choose, and closes the connection. */
 export async function withCluster<T>(command: Command, use: (client: KubeClient) => Promise<T>): Promise<T> {
   const client = connectTo(command.optsWithGlobals<ConnectionOptions>());
+  enterTeam(client, command);
   try {
     return await use(client);
   } catch (error) {

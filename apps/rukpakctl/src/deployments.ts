@@ -1,30 +1,44 @@
-import { BUNDLE_DEPLOYMENT, type BundleDeployment, type BundleDeploymentSpec } from '@rukpak/api';
+import type { BundleDeployment, BundleDeploymentSpec } from '@rukpak/api';
 import type { KubeClient } from '@rukpak/kube';
 
 import { refuseIfChild } from './parent.js';
+import { scopeOf, teamSpec } from './team-scope.js';
 
 const FIELD_MANAGER = 'rukpakctl';
 
 export function findDeployment(client: KubeClient, name: string): Promise<BundleDeployment | undefined> {
-  return client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+  return client.get<BundleDeployment>({ ...scopeOf(client), name });
 }
 
 export async function requireDeployment(client: KubeClient, name: string): Promise<BundleDeployment> {
   const deployment = await findDeployment(client, name);
   if (deployment) return deployment;
-  throw new Error(`bundledeployments.core.rukpak.io "${name}" not found: "rukpakctl get" lists them`);
+  const { kind, namespace } = scopeOf(client);
+  const list = namespace ? `rukpakctl get --namespaced -n ${namespace}` : 'rukpakctl get';
+  throw new Error(`${kind.toLowerCase()}s.core.rukpak.io "${name}" not found: "${list}" lists them`);
+}
+
+export function listDeployments(client: KubeClient, labelSelector?: string): Promise<BundleDeployment[]> {
+  const { namespace, ...kind } = scopeOf(client);
+  return client.list<BundleDeployment>(kind, { namespace, labelSelector });
+}
+
+/** A deployment that does not exist yet. */
+export function newDeployment(client: KubeClient, name: string, spec: BundleDeploymentSpec): BundleDeployment {
+  const { namespace, ...kind } = scopeOf(client);
+  return { ...kind, metadata: { namespace, name }, spec };
 }
 
 /** Creates the deployment, or replaces those fields of its spec that are given. The others stay as they are. */
 export async function applyDeployment(
   client: KubeClient,
   name: string,
-  spec: BundleDeploymentSpec,
+  given: BundleDeploymentSpec,
   existing: BundleDeployment | undefined,
   removed: (keyof BundleDeploymentSpec)[] = [],
 ): Promise<BundleDeployment> {
-  if (!existing)
-    return client.create({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec }, { fieldManager: FIELD_MANAGER });
+  const spec = scopeOf(client).namespace ? teamSpec(given, existing?.spec) : given;
+  if (!existing) return client.create(newDeployment(client, name, spec), { fieldManager: FIELD_MANAGER });
   if (existing.metadata.deletionTimestamp) {
     throw new Error(`BundleDeployment "${name}" is being deleted: "rukpakctl status ${name}" says what it waits for`);
   }
@@ -74,7 +88,7 @@ export function changeSpec(
     if (!metadata.annotations) patch.unshift({ op: 'add', path: '/metadata/annotations', value: {} });
     patch.push({ op: 'add', path: `/metadata/annotations/${key.replaceAll('/', '~1')}`, value });
   }
-  return client.patch({ ...BUNDLE_DEPLOYMENT, name: metadata.name }, patch, {
+  return client.patch({ ...scopeOf(client), name: metadata.name }, patch, {
     type: 'json',
     fieldManager: FIELD_MANAGER,
   });
@@ -87,7 +101,7 @@ export function annotate(
   value: string,
 ): Promise<BundleDeployment> {
   const patch = { metadata: { uid, annotations: { [key]: value } } };
-  return client.patch({ ...BUNDLE_DEPLOYMENT, name }, patch, { fieldManager: FIELD_MANAGER });
+  return client.patch({ ...scopeOf(client), name }, patch, { fieldManager: FIELD_MANAGER });
 }
 
 /** A suspended deployment gets no new Bundle, so there would be nothing to upload to. */

@@ -1,4 +1,5 @@
 import { messageOf } from '@rukpak/kube';
+import { withRulesToGrant } from '@rukpak/kube/internal';
 
 import { withKubectlForms } from './options.js';
 import { endProgress } from './output/messages.js';
@@ -15,7 +16,7 @@ try {
   endProgress();
 } catch (error) {
   endProgress();
-  const line = `${paint('red', 'error:', process.stderr)} ${printable(messageOf(error))}\n`;
+  const line = `${paint('red', 'error:', process.stderr)} ${printable(withRulesToGrant(messageOf(error)))}\n`;
   // Exits once the output is out, without waiting for whatever the failed command left open.
   process.stdout.write('', () => process.stderr.write(line, () => process.exit(process.exitCode || 1)));
 }

@@ -22,6 +22,7 @@ import { registerResume, registerSuspend } from './commands/suspend.js';
 import { registerUninstall } from './commands/uninstall.js';
 import { registerValidate } from './commands/validate.js';
 import { registerVersion } from './commands/version.js';
+import { addTeamOptions } from './team-scope.js';
 import { printable } from './terminal.js';
 
 const GROUPS: Record<string, ((program: Command) => void)[]> = {
@@ -55,6 +56,12 @@ export function createProgram(): Command {
     .version(manifest.version, '-V, --version', 'print the version')
     .option('--kubeconfig <file>', 'the kubeconfig to use (default: $KUBECONFIG, then ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context to use")
+    .option('--as <user>', 'act as this user')
+    .option(
+      '--as-group <group>',
+      'with --as: a group of that user; repeatable',
+      (group: string, groups: string[] = []) => [...groups, group],
+    )
     .helpOption('-h, --help', 'show help')
     .configureHelp({
       showGlobalOptions: true,
@@ -68,5 +75,6 @@ export function createProgram(): Command {
     program.commandsGroup(heading);
     for (const register of commands) register(program);
   }
+  addTeamOptions(program);
   return program.helpCommand('help [command]', "show a command's help");
 }

@@ -1,6 +1,7 @@
 import { BUNDLE, OWNER_NAME_LABEL, TEMPLATE_HASH_LABEL, findCondition } from '@rukpak/api';
 import type { Bundle, BundleDeployment, BundleTemplate } from '@rukpak/api';
 import { digestFiles, storeUpload, templateHash, type ChunkStore, type Files } from '@rukpak/core';
+import { teamBundle } from '@rukpak/core/internal';
 import type { KubeClient } from '@rukpak/kube';
 
 import { refuseIfSuspended } from './deployments.js';
@@ -31,10 +32,25 @@ export async function uploadContent(
   tgz: Buffer,
   options: FollowOptions,
 ): Promise<void> {
+  const bundle = applied.metadata.namespace
+    ? teamBundle(applied, applied.spec.template)
+    : await awaitBundle(client, applied, options);
+  // Its name stands for these very files, even if another version of zlib compressed them.
+  const result = bundle.status?.phase === 'Unpacked' ? undefined : await storeUpload(store, bundle, tgz);
+  if (result?.state === 'refused') throw new Error(result.message);
+  const subject = `"${bundle.metadata.name}"`;
+  say(
+    result?.state === 'stored'
+      ? `successfully uploaded bundle content for ${subject}`
+      : `bundle ${subject} is already up-to-date`,
+  );
+}
+
+function awaitBundle(client: KubeClient, applied: BundleDeployment, options: FollowOptions): Promise<Bundle> {
   const { name } = applied.metadata;
   const hash = templateHash(applied.spec.template);
   const labelSelector = `${OWNER_NAME_LABEL}=${name},${TEMPLATE_HASH_LABEL}=${hash}`;
-  const bundle = await followDeployment(client, name, options, async (deployment) => {
+  return followDeployment(client, name, options, async (deployment) => {
     if (templateHash(deployment.spec.template) !== hash) {
       throw new Error(`somebody else changed the template of BundleDeployment "${name}" meanwhile`);
     }
@@ -49,14 +65,4 @@ export async function uploadContent(
     }
     return found;
   });
-
-  // Its name stands for these very files, even if another version of zlib compressed them.
-  const result = bundle.status?.phase === 'Unpacked' ? undefined : await storeUpload(store, bundle, tgz);
-  if (result?.state === 'refused') throw new Error(result.message);
-  const subject = `"${bundle.metadata.name}"`;
-  say(
-    result?.state === 'stored'
-      ? `successfully uploaded bundle content for ${subject}`
-      : `bundle ${subject} is already up-to-date`,
-  );
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 
 import { GROUP, MAX_BUNDLE_NAME, MAX_DEPLOYMENT_NAME, VERSION } from './names.js';
+import { namespacedSpecSchema } from './namespaced-schema.js';
 import { cel } from './schema-parts.js';
 import { bundleSpecSchema, bundleStatusSchema, deploymentSpecSchema, deploymentStatusSchema } from './schema.js';
 
@@ -14,6 +15,7 @@ interface Column {
 interface Definition {
   kind: string;
   description: string;
+  scope?: 'Namespaced';
   shortNames?: string[];
   maxNameLength: number;
   spec: z.ZodType;
@@ -29,6 +31,7 @@ export type CustomResourceDefinition = {
 };
 
 const AGE: Column = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
+const INSTALL_STATE: Column = { name: 'Install State', jsonPath: '.status.conditions[?(.type=="Installed")].reason' };
 const PROVISIONER: Column = { name: 'Provisioner', priority: 1, jsonPath: '.spec.provisionerClassName' };
 
 // A default, so that a mistyped class or an absent provisioner explains itself with nobody writing.
@@ -47,6 +50,7 @@ const UNCLAIMED = {
 };
 
 export function customResourceDefinitions(): CustomResourceDefinition[] {
+  const status = deploymentStatusSchema.meta({ description: 'What is installed, and its health.', default: UNCLAIMED });
   return [
     define({
       kind: 'Bundle',
@@ -71,10 +75,21 @@ export function customResourceDefinitions(): CustomResourceDefinition[] {
       shortNames: ['bd', 'bds'],
       maxNameLength: MAX_DEPLOYMENT_NAME,
       spec: deploymentSpecSchema.describe('What to install, and how.'),
-      status: deploymentStatusSchema.meta({ description: 'What is installed, and its health.', default: UNCLAIMED }),
+      status,
+      columns: [{ name: 'Active Bundle', jsonPath: '.status.activeBundle' }, INSTALL_STATE, AGE, PROVISIONER],
+    }),
+    define({
+      kind: 'NamespacedBundleDeployment',
+      description: "A bundle that is installed in the deployment's own namespace, as one of its ServiceAccounts.",
+      scope: 'Namespaced',
+      shortNames: ['nbd', 'nbds'],
+      maxNameLength: MAX_DEPLOYMENT_NAME,
+      spec: namespacedSpecSchema,
+      status,
       columns: [
-        { name: 'Active Bundle', jsonPath: '.status.activeBundle' },
-        { name: 'Install State', jsonPath: '.status.conditions[?(.type=="Installed")].reason' },
+        { name: 'Version', jsonPath: '.status.source.version' },
+        INSTALL_STATE,
+        { name: 'Healthy', jsonPath: '.status.conditions[?(.type=="Healthy")].status' },
         AGE,
         PROVISIONER,
       ],
@@ -83,7 +98,7 @@ export function customResourceDefinitions(): CustomResourceDefinition[] {
 }
 
 function define(definition: Definition): CustomResourceDefinition {
-  const { kind, description, shortNames, maxNameLength, spec, status, columns } = definition;
+  const { kind, description, scope = 'Cluster', shortNames, maxNameLength, spec, status, columns } = definition;
   const singular = kind.toLowerCase();
   const openAPIV3Schema = {
     description,
@@ -103,7 +118,7 @@ function define(definition: Definition): CustomResourceDefinition {
     metadata: { name: `${singular}s.${GROUP}` },
     spec: {
       group: GROUP,
-      scope: 'Cluster',
+      scope,
       names: { kind, listKind: `${kind}List`, plural: `${singular}s`, singular, ...(shortNames && { shortNames }) },
       versions: [
         {

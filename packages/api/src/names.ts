@@ -4,6 +4,7 @@ export const API_VERSION = `${GROUP}/${VERSION}`;
 
 export const BUNDLE = { apiVersion: API_VERSION, kind: 'Bundle' } as const;
 export const BUNDLE_DEPLOYMENT = { apiVersion: API_VERSION, kind: 'BundleDeployment' } as const;
+export const NAMESPACED_DEPLOYMENT = { apiVersion: API_VERSION, kind: 'NamespacedBundleDeployment' } as const;
 
 export const SYSTEM_NAMESPACE = 'rukpak-system';
 
@@ -44,6 +45,6 @@ export const MAX_BUNDLE_NAME = 52;
 export const MAX_DEPLOYMENT_NAME = 45;
 export const MAX_MESSAGE_BYTES = 32_768;
 
-export function ownerLabels(deployment: string): Record<string, string> {
-  return { [OWNER_KIND_LABEL]: BUNDLE_DEPLOYMENT.kind, [OWNER_NAME_LABEL]: deployment };
+export function ownerLabels(deployment: string, kind: string = BUNDLE_DEPLOYMENT.kind): Record<string, string> {
+  return { [OWNER_KIND_LABEL]: kind, [OWNER_NAME_LABEL]: deployment };
 }

@@ -23,6 +23,8 @@ type Resource<Spec, Status> = {
   kind: string;
   metadata: {
     name: string;
+    /** Only a NamespacedBundleDeployment has one. In all else it is handled as a BundleDeployment. */
+    namespace?: string;
     uid?: string;
     resourceVersion?: string;
     generation?: number;

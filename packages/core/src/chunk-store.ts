@@ -3,9 +3,13 @@ import { createHash } from 'node:crypto';
 import { STORE_LABEL } from '@rukpak/api';
 import { SECRET, hasStatus, type KubeClient, type ObjectRef, type OwnerReference, type Secret } from '@rukpak/kube';
 
+import type { RecordSeal } from './record-seal.js';
+
 const FORMAT_VERSION = 1;
 // A Secret holds 1 MiB, and the head needs room for its record.
 const CHUNK_BYTES = 900 * 1024;
+// Far above any limit on what is stored. It keeps a made-up head from asking for more.
+const MAX_CHUNKS = 2048;
 
 export interface BlobId {
   purpose: 'content' | 'upload' | 'revision' | 'history';
@@ -52,6 +56,8 @@ export class ChunkStore {
   constructor(
     client: KubeClient,
     readonly namespace: string,
+    /** With it, a blob that we have not written counts as damaged. An upload is its user's, and needs none. */
+    readonly seal?: RecordSeal,
   ) {
     this.#client = client;
   }
@@ -69,12 +75,14 @@ export class ChunkStore {
     const head: Head = { format: FORMAT_VERSION, digest: digestOf(bytes), size: bytes.length, chunks, note };
     for (let step = 1; step <= chunks; step++) {
       const part = step % chunks;
+      const { name, namespace } = this.#ref(id, part);
+      const record = part === 0 ? Buffer.from(JSON.stringify(head)).toString('base64') : undefined;
       const data = {
         chunk: bytes.subarray(part * CHUNK_BYTES, (part + 1) * CHUNK_BYTES).toString('base64'),
-        head: part === 0 ? Buffer.from(JSON.stringify(head)).toString('base64') : undefined,
+        head: record,
+        seal: record && this.seal?.of({ name, namespace }, record),
       };
       const labels = { ...metadata.labels, [STORE_LABEL]: part === 0 ? id.purpose : 'chunk' };
-      const { name, namespace } = this.#ref(id, part);
       try {
         await this.#client.create({
           ...SECRET,
@@ -86,7 +94,7 @@ export class ChunkStore {
       } catch (error) {
         if (!hasStatus(error, 409)) throw error;
         const existing = (await this.#client.get<Secret>(this.#ref(id, part)))?.data;
-        if (existing?.chunk !== data.chunk || existing.head !== data.head) return false;
+        if (existing?.chunk !== data.chunk || existing.head !== data.head || existing.seal !== data.seal) return false;
       }
     }
     return true;
@@ -94,17 +102,22 @@ export class ChunkStore {
 
   async head<Note>(id: BlobId): Promise<Head<Note> | undefined> {
     const secret = await this.#client.get<Secret>(this.#ref(id, 0));
-    return secret && readHead<Note>(secret);
+    return secret && this.#headOf<Note>(id, secret);
   }
 
   /** Undefined if it was never committed. Throws `DamagedBlob` if it does not check out. */
   async get<Note>(id: BlobId): Promise<Blob<Note> | undefined> {
     const first = await this.#client.get<Secret>(this.#ref(id, 0));
     if (!first) return undefined;
-    const { chunks, digest, note } = readHead<Note>(first);
-    const rest = await Promise.all(
-      Array.from({ length: chunks - 1 }, (_, index) => this.#client.get<Secret>(this.#ref(id, index + 1))),
-    );
+    const { chunks, digest, note } = this.#headOf<Note>(id, first);
+    const rest: (Secret | undefined)[] = [];
+    while (rest.length < chunks - 1 && !rest.includes(undefined)) {
+      const parts = Array.from(
+        { length: Math.min(chunks - 1 - rest.length, 16) },
+        (_, index) => rest.length + index + 1,
+      );
+      rest.push(...(await Promise.all(parts.map((part) => this.#client.get<Secret>(this.#ref(id, part))))));
+    }
     const bytes = Buffer.concat([first, ...rest].map((secret) => Buffer.from(secret?.data?.chunk ?? '', 'base64')));
     if (digestOf(bytes) !== digest) {
       throw new DamagedBlob(`Secret ${this.namespace}/${first.metadata.name} and its chunks do not match their digest`);
@@ -124,6 +137,15 @@ export class ChunkStore {
     for (; last > 0; last--) await this.#client.delete(this.#ref(id, last));
   }
 
+  #headOf<Note>({ purpose }: BlobId, secret: Secret): Head<Note> {
+    const subject = `Secret ${this.namespace}/${secret.metadata.name}`;
+    if (purpose !== 'upload' && this.seal?.isIntact(secret, 'head') === false)
+      throw new DamagedBlob(`${subject} is not as the provisioner wrote it`);
+    const head = readHead<Note>(secret);
+    if (Number.isInteger(head?.chunks) && head.chunks >= 1 && head.chunks <= MAX_CHUNKS) return head;
+    throw new DamagedBlob(`${subject} has no readable head record`);
+  }
+
   #ref(id: BlobId, part: number): ObjectRef {
     return { ...SECRET, namespace: this.namespace, name: blobSecretName(id, part) };
   }
@@ -140,7 +162,7 @@ function readHead<Note>({ metadata: { namespace, name }, data }: Secret): Head<N
   } catch {
     throw new DamagedBlob(`Secret ${namespace}/${name} has no readable head record`);
   }
-  if (head.format > FORMAT_VERSION) {
+  if (head?.format > FORMAT_VERSION) {
     throw new Error(
       `Secret ${namespace}/${name} has storage format ${head.format}: upgrade to a release that reads it`,
     );

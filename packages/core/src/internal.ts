@@ -17,3 +17,6 @@ export { withoutHeapGrowth } from './young-generation.js';
 export type { Signer } from './signatures/outcome.js';
 export type { Policy } from './signatures/policy.js';
 export { readPolicy, requireSignedCatalog, verifyRelease } from './signatures/steps.js';
+export { RecordSeal } from './record-seal.js';
+export { ALLOW_FLAG, parseAllowRule, type AllowRule } from './sources/address-guard.js';
+export { teamBundle } from './team-bundle.js';

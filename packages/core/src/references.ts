@@ -1,7 +1,8 @@
 import type { ConfigMap } from '@rukpak/kube';
 
 /**
- * The Secrets and ConfigMaps of the system namespace that a spec may name. Reading one, present or not, subscribes
+ * The Secrets and ConfigMaps that a spec may name: those of the system namespace, or of a team's own.
+ * Reading one, present or not, subscribes
  * the reader: its creation or change reconciles again at once.
  */
 export interface References {

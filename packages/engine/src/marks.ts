@@ -24,6 +24,20 @@ export interface Labelling {
   selector: string;
 }
 
+/**
+ * The owner's name. An owner of another kind may have the same one, so its name comes after what tells it apart, as in
+ * `BundleDeployment/shop`.
+ */
+export function ownerOf(
+  { metadata: { labels = {} } }: KubeObject,
+  { common, ownerLabel }: Labelling,
+): string | undefined {
+  const foreign = Object.entries(common).flatMap(([label, ours]) =>
+    labels[label] === ours ? [] : (labels[label] ?? []),
+  );
+  return labels[ownerLabel] && [...foreign, labels[ownerLabel]].join('/');
+}
+
 const hashes = new WeakMap<KubeObject, string>();
 
 export function shortDigest(value: unknown): string {

@@ -2,7 +2,7 @@ import type { KubeObject } from '@rukpak/kube';
 
 import { diagnose, failureOfJob, outcomeOf, type HealthProblem } from './health/rules.js';
 import { ownedFields } from './managed-fields.js';
-import { HASH_ANNOTATION, annotationOf, shortDigest, type Labelling } from './marks.js';
+import { HASH_ANNOTATION, annotationOf, ownerOf, shortDigest, type Labelling } from './marks.js';
 
 /** All that is kept in memory of a live object. */
 export interface Observation {
@@ -20,8 +20,8 @@ export interface Observation {
 }
 
 export function observe(object: KubeObject, labelling: Labelling): Observation {
-  const { uid, resourceVersion, generation = resourceVersion, labels, deletionTimestamp } = object.metadata;
-  const owner = labels?.[labelling.ownerLabel];
+  const { uid, resourceVersion, generation = resourceVersion, deletionTimestamp } = object.metadata;
+  const owner = ownerOf(object, labelling);
   const hash = annotationOf(object, HASH_ANNOTATION);
   const problem = diagnose(object);
   return {

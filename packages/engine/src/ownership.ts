@@ -1,7 +1,7 @@
 import { Failure, NAMESPACE, describeRef, groupKindOf, isKind, refOf, type KubeObject } from '@rukpak/kube';
 
 import { isControlPlane, needsTakeOver, ownedFields } from './managed-fields.js';
-import { isShared } from './marks.js';
+import { isShared, ownerOf } from './marks.js';
 import type { Target } from './target.js';
 
 const IN_EVERY_NAMESPACE = [
@@ -32,7 +32,7 @@ export function decideClaim({ holder, adopt, isNamespace, wantShared, isShared }
 }
 
 export function ownerLabelOf(target: Target, live: KubeObject): string | undefined {
-  return live.metadata.labels?.[target.tracker.labelling.ownerLabel];
+  return ownerOf(live, target.tracker.labelling);
 }
 
 /** `installed` says that we have applied this object before, so that a missing label is an edit to undo. */
@@ -40,7 +40,7 @@ export async function holderOf(target: Target, live: KubeObject, installed: bool
   const label = ownerLabelOf(target, live);
   if (label === target.owner.id) return 'us';
   // All deployments apply as one field manager, so the fields say nothing about what a departed one left.
-  if (label) return (await target.ownerExists(label)) ? 'another' : 'nobody';
+  if (label) return (await target.ownerExists(label, refOf(live))) ? 'another' : 'nobody';
   return installed && ownedFields(live) && !isShared(live) ? 'us' : 'nobody';
 }
 
@@ -65,9 +65,14 @@ export async function claimOn(
   if (decision !== 'conflict') return decision;
   const problem =
     holder === 'another'
-      ? `is owned by BundleDeployment "${ownerLabelOf(target, live)}": remove it from one of the two bundles`
+      ? `is owned by ${describeOwner(target, live)}: remove it from one of the two bundles`
       : 'already exists and is not owned by a BundleDeployment: set spec.adopt to take it over, or delete it';
   return new Failure('Conflict', `${describeRef(refOf(manifest))} ${problem}`);
+}
+
+function describeOwner({ tracker: { labelling } }: Target, live: KubeObject): string {
+  const [kind] = Object.keys(labelling.common).map((label) => live.metadata.labels?.[label]);
+  return `${kind?.endsWith('BundleDeployment') ? kind : 'BundleDeployment'} "${live.metadata.labels?.[labelling.ownerLabel]}"`;
 }
 
 export function isMadeByControlPlane(object: KubeObject): boolean {

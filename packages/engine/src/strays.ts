@@ -10,13 +10,15 @@ import type { Target } from './target.js';
  * Labels alone prove nothing, because controllers and people copy them. Our field manager is never copied.
  */
 export async function findWrittenObjects({ tracker, owner }: Target, since: string): Promise<Removable[]> {
-  const { client, labelling } = tracker;
+  const { client, labelling, namespace } = tracker;
   const labelSelector = `${labelling.selector},${labelling.ownerLabel}=${owner.id}`;
   const kinds = [...(await client.discovery.refresh()).kinds.values()]
     .flatMap((versions) => versions.slice(0, 1))
-    .filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
+    .filter(
+      ({ verbs, namespaced }) => verbs.includes('list') && verbs.includes('delete') && (namespaced || !namespace),
+    );
   const lists = await pLimit(8).map(kinds, (kind) =>
-    client.list(kind, { labelSelector, metadataOnly: true }).catch((error: unknown) => {
+    client.list(kind, { namespace, labelSelector, metadataOnly: true }).catch((error: unknown) => {
       // A kind whose own server or webhook is down must not hold up all the others.
       if (error instanceof NoSuchKindError || hasStatus(error, 403, 404, 405, 429, 500, 503)) return [];
       throw error;

@@ -16,7 +16,7 @@ export interface Target {
   ignore: readonly IgnoreRule[];
   healthChecks?: readonly HealthCheck[];
   /** An owner that is gone leaves its label on the objects that it kept. */
-  ownerExists(id: string): Promise<boolean>;
+  ownerExists(id: string, of?: ObjectRef): Promise<boolean>;
   /** So does one that has dropped an object and kept it for its data. */
   hasLetGo?(id: string, ref: ObjectRef): Promise<boolean>;
 }

@@ -27,6 +27,8 @@ const STATUSLESS_GROUPS = ['rbac.authorization.k8s.io', 'admissionregistration.k
 
 export interface TrackerOptions {
   labelling: Labelling;
+  /** Watch only this one. */
+  namespace?: string;
   /** An object that this owner looked at has changed. */
   wake: (owner: string) => void;
   onError?: (kind: Kind, error: unknown) => void;
@@ -82,6 +84,8 @@ export interface ObjectTracker {
   /** May read what the owner's own account may not. */
   readonly client: KubeClient;
   readonly labelling: Labelling;
+  /** Set if all of the owners' objects are in this one. */
+  readonly namespace?: string;
   readonly autoscalers?: AutoscalerWatch;
   look(owner: string, ref: ObjectRef): Promise<Sighting>;
   remember(object: KubeObject): Observation;
@@ -112,7 +116,16 @@ export class Tracker implements ObjectTracker {
     options: TrackerOptions,
   ) {
     this.#options = options;
-    this.autoscalers = new AutoscalerWatch(client, options.wake, options.watchTimeoutMs);
+    this.autoscalers = new AutoscalerWatch(client, options.wake, options);
+  }
+
+  get namespace(): string | undefined {
+    return this.#options.namespace;
+  }
+
+  /** For a tracker that no owner uses any more. The other watches end by themselves then. */
+  stop(): void {
+    this.autoscalers.stop();
   }
 
   get labelling(): Labelling {
@@ -130,7 +143,9 @@ export class Tracker implements ObjectTracker {
   /** Takes in the answer to a request, which is newer than the watch. */
   remember(object: KubeObject): Observation {
     const observation = observe(object, this.labelling);
-    const labelled = Object.keys(this.labelling.common).every((label) => object.metadata.labels?.[label]);
+    const labelled = Object.entries(this.labelling.common).every(
+      ([label, value]) => object.metadata.labels?.[label] === value,
+    );
     if (labelled) this.#watches.get(watchId(refOf(object)))?.informer.observe(object);
     return observation;
   }
@@ -198,12 +213,13 @@ export class Tracker implements ObjectTracker {
   }
 
   #startWatch(kind: Kind): KindWatch {
-    const { labelling, onError, watchTimeoutMs } = this.#options;
+    const { labelling, namespace, onError, watchTimeoutMs } = this.#options;
     let settle = (): void => undefined;
     const settled = new Promise<void>((resolve) => (settle = resolve));
     let wasSynced = false;
     const informer: Informer<Observation> = new Informer(this.client, {
       kind,
+      namespace,
       labelSelector: labelling.selector,
       metadataOnly:
         STATUSLESS_KINDS.includes(groupKindOf(kind)) || STATUSLESS_GROUPS.includes(groupOf(kind.apiVersion)),

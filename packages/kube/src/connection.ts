@@ -18,6 +18,9 @@ export type { Credentials };
 export interface ConnectionOptions {
   kubeconfig?: string;
   context?: string;
+  /** A user to act as, in place of the one that the kubeconfig may name. */
+  as?: string;
+  asGroup?: string[];
   /** Runs before an exec plugin or an auth provider does, which may need the terminal. */
   beforeLogin?: () => void;
 }
@@ -31,6 +34,8 @@ export interface Connection {
   proxyUrl?: string;
   /** The Pod's own namespace, when running in a cluster. */
   podNamespace?: string;
+  /** The namespace of the kubeconfig's context. */
+  namespace?: string;
   /** The user that the kubeconfig itself impersonates. */
   impersonate?: string;
   /** What else it says of that user. */
@@ -41,6 +46,12 @@ export interface Connection {
 
 /** Looks where kubectl does: the option, $KUBECONFIG, ~/.kube/config, then the Pod's ServiceAccount. */
 export function loadConnection(options: ConnectionOptions = {}): Connection {
+  const { as: impersonate, asGroup: groups = [] } = options;
+  const connection = configuredConnection(options);
+  return impersonate ? { ...connection, impersonate, impersonateAs: { groups, extra: {} } } : connection;
+}
+
+function configuredConnection(options: ConnectionOptions): Connection {
   const files = kubeconfigFiles(options.kubeconfig);
   if (files.length > 0) return kubeconfigConnection(files, options);
   if (!process.env.KUBERNETES_SERVICE_HOST) {
@@ -64,6 +75,7 @@ function kubeconfigConnection(files: string[], { context, beforeLogin }: Connect
     tlsServerName: textOf(cluster, 'tls-server-name'),
     skipTlsVerify,
     proxyUrl: proxyOf(cluster, server),
+    namespace: current.namespace,
     impersonate: textOf(user, 'as'),
     impersonateAs: {
       uid: textOf(user, 'as-uid'),

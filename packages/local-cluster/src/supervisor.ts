@@ -27,7 +27,7 @@ export async function superviseProvisioners(cluster: LocalCluster, options: Supe
   const supervise = async (name: ProvisionerName, index: number): Promise<void> => {
     const instance = index === 0 ? name : `${name}-${index + 1}`;
     // A restarted process takes back the Lease held under its identity, without waiting for that to expire.
-    const args = ['--leader-elect', `--leader-elect-identity=${instance}`];
+    const args = ['--leader-elect', `--leader-elect-identity=${instance}`, '--namespaced-source-allow=127.0.0.0/8,::1'];
     const replica: Replica = { instance, start: () => startProvisioner(cluster, name, { instance, args, signal }) };
     const supervision = keepRunning(replica, await replica.start(), options);
     cluster.onStop(() => supervision);

@@ -2,55 +2,50 @@ import { BUNDLE, BUNDLE_DEPLOYMENT, type Bundle, type BundleDeployment } from '@
 import { deploymentOf, hasClass, needsReconcile, parseLabelSelector } from '@rukpak/core';
 import { Lookups } from '@rukpak/core/internal';
 import { Tracker } from '@rukpak/engine';
-import { Failure, Informer, WorkQueue, hasStatus, messageOf, type Result } from '@rukpak/kube';
+import { Informer, messageOf, type Result, type WorkQueue } from '@rukpak/kube';
 import { LABELLING, RevisionStore } from '@rukpak/revisions';
 
 import { BundleCache } from './bundle/cache.js';
 import { ContentStore } from './bundle/content-store.js';
 import { reconcileBundle } from './bundle/reconcile.js';
-import type { DeploymentMemory } from './deployment/context.js';
 import { Dependencies } from './deployment/dependencies.js';
+import { DeploymentQueue } from './deployment/deployment-queue.js';
 import { Follower } from './deployment/follower.js';
+import { generatedBundles } from './deployment/generated-bundles.js';
 import { Operators } from './deployment/operators.js';
-import { reconcileDeployment } from './deployment/reconcile.js';
 import { watchRecords } from './deployment/record-watch.js';
-import { withShutdown, type Environment } from './environment.js';
+import type { Environment } from './environment.js';
 import { EventRecorder } from './events.js';
 import type { Readings } from './metrics.js';
+import { createQueue } from './queue.js';
 import { ReferenceWatcher } from './references.js';
-import { CLASS_FIELD, watchOptions, withoutManagedFields } from './resource-watch.js';
-import type { Runtime } from './runtime.js';
+import { deploymentWatchOptions } from './resource-watch.js';
+import type { BundleRuntime, Runtime } from './runtime.js';
 import { StatusWriter } from './status-writer.js';
+import { Teams } from './teams/teams.js';
 
 /** Connects the watches to the two reconcilers. */
 export class Controllers {
-  readonly #runtime: Runtime;
+  readonly #runtime: Runtime & BundleRuntime;
   readonly #bundleQueue: WorkQueue;
-  readonly #deploymentQueue: WorkQueue;
-  readonly #memories = new Map<string, DeploymentMemory & { uid?: string }>();
+  readonly #deploymentQueue: DeploymentQueue;
+  readonly #teams: Teams;
   #recordsWatched?: Promise<void>;
   #working = false;
 
   constructor(environment: Environment) {
     const { id, client, store, options, log, metrics } = environment;
     this.#bundleQueue = createQueue(environment, 'bundle', (name) => this.#reconcileBundle(name));
-    this.#deploymentQueue = createQueue(environment, 'bundledeployment', (name) => this.#reconcileDeployment(name));
-    const wake = (name: string | undefined): void => this.#wakeDeployment(name);
+    this.#deploymentQueue = new DeploymentQueue(environment, {
+      controller: 'bundledeployment',
+      get: (name) => deployments.get(name),
+      runtimeFor: () => this.#watchRecords().then(() => this.#runtime),
+    });
+    const wake = (name: string | undefined): void => this.#deploymentQueue.wake(name);
 
-    const deployments = new Informer<BundleDeployment>(client, {
-      ...watchOptions(environment, BUNDLE_DEPLOYMENT),
-      fieldSelector: `${CLASS_FIELD}=${id}`,
-      labelSelector: options.watchLabelSelector || undefined,
-      resyncMs: options.resyncPeriod,
-      project: withoutManagedFields<BundleDeployment>,
-      onChange: (name, current, previous) => {
-        // Another shard may write the ledger before the deployment is back, even if no reconcile comes between.
-        if (!previous) this.#runtime.revisions.forget(name);
-        // Deleting raises the generation too.
-        if (current?.metadata.generation !== previous?.metadata.generation)
-          this.#memories.get(name)?.overtaken?.abort(new Error('the deployment has changed'));
-        if (needsReconcile(current, previous)) this.#deploymentQueue.add(name);
-      },
+    const deployments: Informer<BundleDeployment> = new Informer(client, {
+      ...deploymentWatchOptions(environment, BUNDLE_DEPLOYMENT),
+      onChange: (name, current, previous) => this.#deploymentQueue.notice(name, current, previous),
     });
     const bundles = new BundleCache(environment, (current, previous) => {
       const bundle = current ?? previous;
@@ -66,12 +61,14 @@ export class Controllers {
     });
     const references = new ReferenceWatcher(environment);
     const lookups = new Lookups((succeeded) => metrics.lookups.inc({ result: succeeded ? 'success' : 'error' }));
+    const shard = parseLabelSelector(options.watchLabelSelector);
     this.#runtime = {
       ...environment,
-      shard: parseLabelSelector(options.watchLabelSelector),
+      shard,
       deployments,
       bundles,
       content,
+      keeper: generatedBundles({ id, client, shard, bundles, content }),
       operators: new Operators(environment, deployments, bundles, content),
       revisions: new RevisionStore(client, store),
       tracker: new Tracker(client, {
@@ -87,46 +84,44 @@ export class Controllers {
       events: new EventRecorder(id, client, log),
       status: new StatusWriter(id, client, log, (written) => {
         if (written.kind === BUNDLE.kind) bundles.observe(written as Bundle);
-        else deployments.observe(written);
+        else (written.metadata.namespace ? this.#teams.deployments : deployments).observe(written);
       }),
     };
+    this.#teams = new Teams(this.#runtime);
   }
 
   /** Resolves when the caches are filled. A standby replica stops here. */
   async sync(): Promise<void> {
     const { deployments, bundles, content } = this.#runtime;
-    await Promise.all([deployments, ...bundles.informers, content.informer].map((informer) => informer.start()));
+    const informers = [deployments, ...bundles.informers, content.informer];
+    await Promise.all([...informers.map((informer) => informer.start()), this.#teams.sync()]);
   }
 
-  /** The deployments of our class in our shard. */
+  /** The deployments of our class in our shard, of both kinds. */
   deployments(): BundleDeployment[] {
-    return this.#runtime.deployments.values();
+    return [...this.#runtime.deployments.values(), ...this.#teams.deployments.values()];
   }
 
   start(): void {
     this.#working = true;
     this.#bundleQueue.start();
-    this.#deploymentQueue.start();
+    this.#deploymentQueue.queue.start();
+    this.#teams.start();
   }
 
   async drain(): Promise<void> {
-    await Promise.all([this.#bundleQueue.drain(), this.#deploymentQueue.drain()]);
+    await Promise.all([this.#bundleQueue.drain(), this.#deploymentQueue.queue.drain(), this.#teams.drain()]);
   }
 
   readings(): Readings {
-    const { options, deployments, content, revisions } = this.#runtime;
+    const { options, content, revisions } = this.#runtime;
     return {
-      queues: { bundle: this.#bundleQueue, bundledeployment: this.#deploymentQueue },
+      queues: { bundle: this.#bundleQueue, bundledeployment: this.#deploymentQueue.queue },
       concurrency: options.concurrency,
       // Only the leader reports these, so that a sum over replicas is right.
-      deployments: this.#working ? deployments.values() : [],
+      deployments: this.#working ? this.deployments() : [],
       storedBytes: this.#working ? { content: content.storedBytes, revision: revisions.storedBytes } : {},
     };
-  }
-
-  /** Every secondary event passes through the filtered cache here. Skipping this step was RukPak's bug. */
-  #wakeDeployment(name: string | undefined): void {
-    if (name && this.#runtime.deployments.get(name)) this.#deploymentQueue.add(name);
   }
 
   async #reconcileBundle(name: string): Promise<Result | undefined> {
@@ -141,70 +136,12 @@ export class Controllers {
     );
   }
 
-  async #reconcileDeployment(name: string): Promise<Result | undefined> {
-    const { deployments, references, tracker } = this.#runtime;
-    await this.#watchRecords();
-    const deployment = deployments.get(name);
-    if (this.#memories.get(name)?.uid !== deployment?.metadata.uid) this.#forget(name);
-    // Gone from the cache may only mean moved to another shard. Nothing but a deletionTimestamp uninstalls.
-    if (!deployment) return undefined;
-
-    const memory = this.#memories.get(name) ?? { uid: deployment.metadata.uid };
-    this.#memories.set(name, memory);
-    const named = references.open(`${BUNDLE_DEPLOYMENT.kind}/${name}`, () => this.#wakeDeployment(name));
-    return withShutdown(this.#runtime.signal, async (controller) => {
-      memory.overtaken = controller;
-      const result = await reconcileDeployment(this.#runtime, deployment, named, memory, controller.signal).finally(
-        () => (memory.overtaken = undefined),
-      );
-      if (!controller.signal.aborted) tracker.sweep(name);
-      return result;
-    });
-  }
-
   /** This watch hears of every provisioner's records, so a standby, or one that has nothing to do, goes without it. */
   #watchRecords(): Promise<void> {
     const { deployments, revisions } = this.#runtime;
     return (this.#recordsWatched ??= watchRecords(this.#runtime, revisions, {
       isOurs: (name) => deployments.get(name) !== undefined,
-      wake: (name) => this.#wakeDeployment(name),
+      wake: (name) => this.#deploymentQueue.wake(name),
     }).start());
   }
-
-  #forget(name: string): void {
-    const { references, tracker, revisions, dependencies, follower } = this.#runtime;
-    follower.stop(name);
-    this.#memories.delete(name);
-    references.close(`${BUNDLE_DEPLOYMENT.kind}/${name}`);
-    tracker.release(name);
-    revisions.forget(name);
-    dependencies.watch(name, []);
-  }
-}
-
-function createQueue(
-  { options, metrics, log, signal }: Environment,
-  controller: string,
-  reconcile: (name: string) => Promise<Result | undefined>,
-): WorkQueue {
-  return new WorkQueue({
-    concurrency: options.concurrency,
-    async reconcile(name) {
-      const stopTimer = metrics.reconcileSeconds.startTimer({ controller });
-      const result = await reconcile(name).finally(stopTimer);
-      metrics.reconciles.inc({
-        controller,
-        result: result?.requeueAfterMs === undefined ? 'success' : 'requeue_after',
-      });
-      return result;
-    },
-    onError(name, error) {
-      metrics.reconciles.inc({ controller, result: 'error' });
-      metrics.reconcileErrors.inc({ controller });
-      metrics.retries.inc({ name: controller });
-      // A conflict only says that the cache was a step behind.
-      const level = hasStatus(Failure.from(error).cause, 409) || signal.aborted ? 'debug' : 'error';
-      log[level]({ controller, name, error: messageOf(error) }, 'reconcile failed');
-    },
-  });
 }

@@ -49,17 +49,17 @@ export class EventRecorder {
     const {
       apiVersion,
       kind,
-      metadata: { name, uid },
+      metadata: { name, namespace, uid },
     } = deployment;
     const now = timestamp(new Date());
-    this.#log.info({ deployment: name, reason }, message);
+    this.#log.info({ namespace, deployment: name, reason }, message);
     await this.#client
       .create({
         apiVersion: 'v1',
         kind: 'Event',
         // Where kubectl looks for the Events of a cluster-scoped object.
-        metadata: { namespace: 'default', generateName: `${name}-` },
-        involvedObject: { apiVersion, kind, name, uid },
+        metadata: { namespace: namespace ?? 'default', generateName: `${name}-` },
+        involvedObject: { apiVersion, kind, namespace, name, uid },
         type: TYPES[reason],
         reason,
         message: capBytes(message, 4096),

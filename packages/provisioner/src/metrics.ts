@@ -1,4 +1,5 @@
 import type { BundleDeployment } from '@rukpak/api';
+import { cacheKey } from '@rukpak/kube';
 import { Counter, Gauge, Histogram, Registry, collectDefaultMetrics } from 'prom-client';
 
 export interface Readings {
@@ -70,10 +71,8 @@ export class Metrics {
     for (const [purpose, bytes] of Object.entries(storedBytes)) this.#stored.set({ purpose }, bytes);
     this.#conditions.reset();
     this.#pending.reset();
-    for (const {
-      metadata: { name },
-      status: { conditions = [], pending } = {},
-    } of deployments) {
+    for (const { metadata, status: { conditions = [], pending } = {} } of deployments) {
+      const name = cacheKey(metadata);
       if (pending) this.#pending.set({ name }, 1);
       for (const { type, status, reason } of conditions) this.#conditions.set({ name, type, status, reason }, 1);
     }

@@ -9,6 +9,7 @@ import {
   type Limits,
   type NetworkOptions,
 } from '@rukpak/core';
+import { ALLOW_FLAG, parseAllowRule, type AllowRule } from '@rukpak/core/internal';
 import { messageOf, parseDuration } from '@rukpak/kube';
 import { Command, InvalidArgumentError, Option } from 'commander';
 
@@ -35,6 +36,9 @@ export interface Options {
   resyncPeriod: number;
   watchTimeout: number;
   concurrency: number;
+  namespacedSourceAllow?: AllowRule[];
+  namespacedMaxDeployments: number;
+  namespacedConcurrency: number;
   zapLogLevel: string;
   limits: Limits;
   network: NetworkOptions;
@@ -128,6 +132,24 @@ export function parseOptions(program: { id: string; version: string; format: For
     '1m',
   );
   add('--concurrency <count>', 'deployments, and Bundles, handled at once', parseCount, '32');
+  add(
+    `${ALLOW_FLAG} <hosts>`,
+    'private addresses, ranges and names that teams may fetch from, with commas between; repeatable',
+    (text, previous: AllowRule[] = []) => [
+      ...previous,
+      ...text
+        .split(',')
+        .filter(Boolean)
+        .map((rule) => parseAllowRule(rule.trim())),
+    ],
+  );
+  add('--namespaced-max-deployments <count>', 'NamespacedBundleDeployments handled in one namespace', parseCount, '50');
+  add(
+    '--namespaced-concurrency <count>',
+    'deployments, and fetches, handled at once for one namespace',
+    parseCount,
+    '2',
+  );
   add('--zap-log-level <level>', 'debug, info, warn or error', parseLogLevel, 'info');
   add('--bundle-ca-file <file>', 'further authorities to trust when fetching, as PEM', (file) =>
     readFileSync(file, 'utf8'),

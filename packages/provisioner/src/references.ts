@@ -1,6 +1,6 @@
 import { FORMAT_NAMES, STORE_LABEL } from '@rukpak/api';
 import { InvalidInput, type References } from '@rukpak/core';
-import { CONFIG_MAP, Informer, SECRET, type ConfigMap, type Kind, type Secret } from '@rukpak/kube';
+import { CONFIG_MAP, Informer, SECRET, hasStatus, type ConfigMap, type Kind, type Secret } from '@rukpak/kube';
 
 import { watchOptions } from './resource-watch.js';
 import type { Environment } from './environment.js';
@@ -11,7 +11,7 @@ const NOT_OUR_BULK = `${STORE_LABEL} notin (chunk,content,revision,history,ledge
 /** Wakes whoever has read a Secret or ConfigMap when it changes. It remembers names only, and only those read. */
 export class ReferenceWatcher {
   readonly #environment: Environment;
-  readonly #watches = new Map<Kind, Promise<void>>();
+  readonly #watches = new Map<Kind, { informer: Informer<string>; settled: Promise<void> }>();
   readonly #readersOf = new Map<string, Map<string, () => void>>();
   readonly #readBy = new Map<string, Set<string>>();
 
@@ -56,13 +56,24 @@ export class ReferenceWatcher {
     this.#readBy.delete(reader);
   }
 
-  /** Resolves once the watch runs, so that no change after the read that follows can be missed. */
+  stop(): void {
+    for (const { informer } of this.#watches.values()) informer.stop();
+  }
+
+  /**
+   * Resolves once the watch runs, so that no change after the read that follows can be missed. A team's account may be
+   * allowed to read one Secret and not to list any, and then goes without.
+   */
   #watch(kind: Kind): Promise<void> {
     const running = this.#watches.get(kind);
-    if (running) return running;
+    if (running) return running.settled;
     const { client, store } = this.#environment;
+    const watching = watchOptions(this.#environment, kind);
+    let settle = (): void => undefined;
+    const settled = new Promise<void>((resolve) => (settle = resolve));
     const informer = new Informer<string>(client, {
-      ...watchOptions(this.#environment, kind),
+      ...watching,
+      onError: (error) => (client.impersonating && hasStatus(error, 403) ? settle() : watching.onError?.(error)),
       namespace: store.namespace,
       labelSelector: NOT_OUR_BULK,
       metadataOnly: true,
@@ -72,9 +83,9 @@ export class ReferenceWatcher {
         for (const wake of this.#readersOf.get(current ?? previous ?? '')?.values() ?? []) wake();
       },
     });
-    const started = informer.start();
-    this.#watches.set(kind, started);
-    return started;
+    void informer.start().then(settle);
+    this.#watches.set(kind, { informer, settled });
+    return settled;
   }
 }
 

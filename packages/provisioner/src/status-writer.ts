@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Bundle, BundleDeployment } from '@rukpak/api';
 import { hasClass } from '@rukpak/core';
 import { refOf, type KubeClient } from '@rukpak/kube';
+import { withRulesToGrant } from '@rukpak/kube/internal';
 import type { ConditionUpdates } from '@rukpak/lifecycle';
 import type { Logger } from 'pino';
 
@@ -41,7 +42,16 @@ export class StatusWriter {
         `${this.#id} may not write the status of ${resource.kind} ${name}, which belongs to ${resource.spec.provisionerClassName}`,
       );
     }
-    const conditions = mergeConditions(resource.status?.conditions ?? [], updates, generation, new Date());
+    const helpful = Object.entries(updates).map(([type, update]) => [
+      type,
+      update && { ...update, message: withRulesToGrant(update.message) },
+    ]);
+    const conditions = mergeConditions(
+      resource.status?.conditions ?? [],
+      Object.fromEntries(helpful) as ConditionUpdates,
+      generation,
+      new Date(),
+    );
     const status = JSON.parse(JSON.stringify({ ...fields, conditions, observedGeneration: generation })) as object;
     const isStored = ([field]: [string, unknown]): boolean =>
       Date.now() - (this.#pruned.get(`${resource.kind} status.${field}`) ?? 0) > PRUNED_FOR_MS;

@@ -1,4 +1,3 @@
-import { ownerLabels } from '@rukpak/api';
 import type { ChunkStore, Limits } from '@rukpak/core';
 import type { Removable, Target } from '@rukpak/engine';
 import { findWrittenObjects } from '@rukpak/engine/internal';
@@ -179,7 +178,9 @@ export class History {
       restores ? historyUploadId(this.#deployment, restores) : { purpose: 'upload', name: bundle },
     );
     if (!upload) return undefined;
-    await store.put(historyUploadId(this.#deployment, number), upload, { labels: ownerLabels(this.#deployment) });
+    await store.put(historyUploadId(this.#deployment, number), upload, {
+      labels: this.#storage.revisions.labelsOf(this.#deployment),
+    });
     return true;
   }
 }

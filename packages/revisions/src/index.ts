@@ -24,4 +24,4 @@ export {
 } from './steps.js';
 export { RevisionStore, historyUploadId, type StoredSecret } from './store.js';
 export { supplement } from './supplement.js';
-export { LABELLING, targetOf } from './target.js';
+export { LABELLING, TEAM_LABELLING, targetOf } from './target.js';

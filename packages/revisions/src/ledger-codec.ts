@@ -1,5 +1,6 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 
+import type { RecordSeal } from '@rukpak/core/internal';
 import { Failure, isRecord, parseJson, stringifyJson, type Secret } from '@rukpak/kube';
 import type { Ledger } from '@rukpak/lifecycle';
 
@@ -26,8 +27,14 @@ export function encodeLedger(ledger: Ledger): Buffer {
   }
 }
 
-export function decodeLedger({ metadata: { namespace, name, resourceVersion }, data }: Secret): Ledger {
+export function decodeLedger(secret: Secret, seal?: RecordSeal): Ledger {
+  const {
+    metadata: { namespace, name, resourceVersion },
+    data,
+  } = secret;
   const subject = `Secret ${namespace}/${name}`;
+  if (seal?.isIntact(secret, 'ledger') === false)
+    throw new UnreadableLedger(`${subject} is not as the provisioner wrote it`, resourceVersion, true);
   const { format, ...ledger } = readRecord(data?.ledger ?? '');
   if (Number(format) > LEDGER_FORMAT) {
     const message = `${subject} has format ${Number(format)}: upgrade to a release that reads it`;

@@ -1,7 +1,7 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip, gzipSync } from 'node:zlib';
 
-import { OWNER_NAME_LABEL, STORE_LABEL, ownerLabels } from '@rukpak/api';
+import { NAMESPACED_DEPLOYMENT, OWNER_NAME_LABEL, STORE_LABEL, ownerLabels } from '@rukpak/api';
 import { DamagedBlob, enforceLimit, type BlobId, type ChunkStore, type Limits } from '@rukpak/core';
 import { SECRET, parseJson, stringifyJson, type KubeClient, type ObjectRef, type Secret } from '@rukpak/kube';
 import { nextNumber, storedEntries, type Entry, type Ledger } from '@rukpak/lifecycle';
@@ -51,11 +51,18 @@ export class RevisionStore {
   readonly #ledgers = new Map<string, CachedLedger>();
   /** Deployments whose ledger somebody else, such as a process that has crashed, wrote last. */
   readonly #inherited = new Set<string>();
-  readonly #revisions = new LRUCache<string, Revision>({ maxSize: CACHED_JSON_BYTES });
+  readonly #revisions: LRUCache<string, Revision>;
 
-  constructor(client: KubeClient, chunks: ChunkStore) {
+  /** With `sibling`, the two share one budget for the revisions that they cache. Those go by IDs that only we make. */
+  constructor(client: KubeClient, chunks: ChunkStore, sibling?: RevisionStore) {
+    this.#revisions = sibling ? sibling.#revisions : new LRUCache({ maxSize: CACHED_JSON_BYTES });
     this.#client = client;
     this.#chunks = chunks;
+  }
+
+  /** For all that is stored for a deployment. Only a team's records are sealed. */
+  labelsOf(deployment: string): Record<string, string> {
+    return ownerLabels(deployment, this.#chunks.seal && NAMESPACED_DEPLOYMENT.kind);
   }
 
   get storedBytes(): number {
@@ -67,7 +74,7 @@ export class RevisionStore {
     const cached = this.#ledgers.get(deployment);
     if (cached) return cached.ledger;
     const secret = await this.#client.get<Secret>(this.#ledgerRef(deployment));
-    const ledger = secret ? decodeLedger(secret) : { entries: [] };
+    const ledger = secret ? decodeLedger(secret, this.#chunks.seal) : { entries: [] };
     if (secret) this.#inherited.add(deployment);
     this.#ledgers.set(deployment, { ledger, resourceVersion: secret?.metadata.resourceVersion });
     return ledger;
@@ -79,11 +86,12 @@ export class RevisionStore {
     // If the reply is lost, only the server knows what the ledger says.
     this.#ledgers.delete(deployment);
     const { name, namespace } = this.#ledgerRef(deployment);
+    const encoded = encodeLedger(ledger).toString('base64');
     const secret = {
       ...SECRET,
-      metadata: { name, namespace, resourceVersion, labels: { ...ownerLabels(deployment), [STORE_LABEL]: 'ledger' } },
+      metadata: { name, namespace, resourceVersion, labels: { ...this.labelsOf(deployment), [STORE_LABEL]: 'ledger' } },
       type: 'core.rukpak.io/ledger',
-      data: { ledger: encodeLedger(ledger).toString('base64') },
+      data: { ledger: encoded, seal: this.#chunks.seal?.of({ namespace, name }, encoded) },
     };
     const written = await (resourceVersion ? this.#client.replace(secret) : this.#client.create(secret));
     this.#ledgers.set(deployment, { ledger, resourceVersion: written.metadata.resourceVersion, disturbed });
@@ -135,9 +143,13 @@ export class RevisionStore {
     const secret = await this.#client.get<Secret>(this.#ledgerRef(deployment));
     if (!cached || secret?.metadata.resourceVersion === cached.resourceVersion) return undefined;
     const known = { ...cached, resourceVersion: secret?.metadata.resourceVersion };
-    if (secret?.data?.ledger === encodeLedger(cached.ledger).toString('base64'))
+    const { seal } = this.#chunks;
+    if (
+      secret?.data?.ledger === encodeLedger(cached.ledger).toString('base64') &&
+      seal?.isIntact(secret, 'ledger') !== false
+    )
       return void this.#ledgers.set(deployment, known);
-    if (secret && isAhead(secret, cached.ledger)) return void this.#ledgers.delete(deployment);
+    if (secret && isAhead(secret, cached.ledger, seal)) return void this.#ledgers.delete(deployment);
     this.#ledgers.set(deployment, known);
     await this.writeLedger(deployment, cached.ledger);
     return `Secret ${this.#ledgerRef(deployment).name} was ${secret ? 'overwritten' : 'deleted'}, and has been written back`;
@@ -157,7 +169,7 @@ export class RevisionStore {
     const bytes = json.length < INLINE_BYTES ? gzipSync(json) : await promisify(gzip)(json, { level: 3 });
     enforceLimit(limits, 'storedBytes', bytes.length);
     this.#forgetPending(deployment, number);
-    await this.#chunks.put(revisionId(deployment, number), { bytes }, { labels: ownerLabels(deployment) });
+    await this.#chunks.put(revisionId(deployment, number), { bytes }, { labels: this.labelsOf(deployment) });
     this.#revisions.set(revision.id, revision, { size: json.length });
     return bytes.length;
   }
@@ -262,9 +274,9 @@ export class RevisionStore {
 }
 
 /** Whether the Secret holds what a later process, or a later release, has written. */
-function isAhead(secret: Secret, ours: Ledger): boolean {
+function isAhead(secret: Secret, ours: Ledger, seal: ChunkStore['seal']): boolean {
   try {
-    return nextNumber(decodeLedger(secret)) > nextNumber(ours);
+    return nextNumber(decodeLedger(secret, seal)) > nextNumber(ours);
   } catch (error) {
     return error instanceof UnreadableLedger && !error.isDamaged;
   }

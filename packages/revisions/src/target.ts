@@ -1,18 +1,21 @@
-import { BUNDLE_DEPLOYMENT, OWNER_KIND_LABEL, OWNER_NAME_LABEL, STORE_LABEL } from '@rukpak/api';
+import { BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT, OWNER_KIND_LABEL, OWNER_NAME_LABEL, STORE_LABEL } from '@rukpak/api';
 import type { BundleDeployment, BundleDeploymentSpec } from '@rukpak/api';
 import type { ChunkStore } from '@rukpak/core';
 import type { Labelling, ObjectTracker, Target } from '@rukpak/engine';
-import { keyOf, type KubeClient } from '@rukpak/kube';
+import { hasStatus, keyOf, type KubeClient } from '@rukpak/kube';
 
 import { History } from './history.js';
 import { RevisionStore } from './store.js';
 
-export const LABELLING: Labelling = {
-  common: { [OWNER_KIND_LABEL]: BUNDLE_DEPLOYMENT.kind },
+const labellingOf = (kind: string): Labelling => ({
+  common: { [OWNER_KIND_LABEL]: kind },
   ownerLabel: OWNER_NAME_LABEL,
   // Revisions carry the owner labels too.
-  selector: `${OWNER_KIND_LABEL}=${BUNDLE_DEPLOYMENT.kind},!${STORE_LABEL}`,
-};
+  selector: `${OWNER_KIND_LABEL}=${kind},!${STORE_LABEL}`,
+});
+
+export const LABELLING = labellingOf(BUNDLE_DEPLOYMENT.kind);
+export const TEAM_LABELLING = labellingOf(NAMESPACED_DEPLOYMENT.kind);
 
 /** Where a deployment's objects go. It remembers which other deployments exist, so make one for each reconcile. */
 export function targetOf(
@@ -29,19 +32,38 @@ export function targetOf(
     adopt: spec.adopt ?? false,
     ignore: spec.ignoreDifferences ?? [],
     healthChecks: spec.healthChecks,
-    ownerExists(name) {
-      const exists =
-        owners.get(name) ?? tracker.client.get({ ...BUNDLE_DEPLOYMENT, name }, { metadataOnly: true }).then(Boolean);
-      owners.set(name, exists);
+    ownerExists(id, of) {
+      const key = `${of?.namespace}/${id}`;
+      const exists = owners.get(key) ?? ownerExists(tracker.client, metadata.namespace, id, of?.namespace);
+      owners.set(key, exists);
       return exists;
     },
     async hasLetGo(name, ref) {
-      if (!store) return false;
+      // A team's account need not be able to read records, and another kind of owner keeps them elsewhere.
+      if (!store || metadata.namespace || name.includes('/')) return false;
       const held = holdings.get(name) ?? holdingsOf(tracker.client, store, name);
       holdings.set(name, held);
       return (await held)?.has(keyOf(ref)) === false;
     },
   };
+}
+
+/** `team` is the namespace of the one who asks, if that is a team. It takes nothing from an owner that it cannot look for. */
+async function ownerExists(
+  client: KubeClient,
+  team: string | undefined,
+  id: string,
+  namespace: string | undefined,
+): Promise<boolean> {
+  const [name = '', foreignKind] = id.split('/').reverse();
+  if (team && foreignKind) return true;
+  const isTeams = team !== undefined || foreignKind === NAMESPACED_DEPLOYMENT.kind;
+  if (isTeams && !namespace) return false;
+  const ref = isTeams ? { ...NAMESPACED_DEPLOYMENT, namespace, name } : { ...BUNDLE_DEPLOYMENT, name };
+  return client.get(ref, { metadataOnly: true }).then(Boolean, (error: unknown) => {
+    if (team && hasStatus(error, 403)) return true;
+    throw error;
+  });
 }
 
 /** The keys of all that a deployment installs or has yet to prune. Undefined unless its records are known to be whole. */

@@ -1,8 +1,14 @@
 import { setTimeout as delay } from 'node:timers/promises';
 
-import { BUNDLE_DEPLOYMENT, FORMAT_NAMES, findCondition, type BundleDeployment } from '@rukpak/api';
+import {
+  BUNDLE_DEPLOYMENT,
+  FORMAT_NAMES,
+  NAMESPACED_DEPLOYMENT,
+  findCondition,
+  type BundleDeployment,
+} from '@rukpak/api';
 import { newerFieldsOf } from '@rukpak/api/internal';
-import { LEASE, type KubeClient, type LeaseObject } from '@rukpak/kube';
+import { LEASE, NoSuchKindError, cacheKey, type KubeClient, type LeaseObject } from '@rukpak/kube';
 
 import { counted } from '../output/messages.js';
 import { ageOf } from '../output/table.js';
@@ -13,7 +19,12 @@ const RENEWAL_MS = 4000;
 
 /** Which provisioners are alive, by their Leases, and which deployments none of them has claimed. */
 export async function checkProvisioners(client: KubeClient, namespace: string): Promise<Finding[]> {
-  const deployments = await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT);
+  const ofTeams = await client.list<BundleDeployment>(NAMESPACED_DEPLOYMENT).catch((error: unknown) => {
+    // A missing CRD has a finding of its own.
+    if (!(error instanceof NoSuchKindError)) throw error;
+    return [];
+  });
+  const deployments = [...(await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)), ...ofTeams];
   const ids = [...new Set([...Object.keys(FORMAT_NAMES), ...deployments.flatMap(classesOf).sort()])];
   const read = async (): Promise<LeaseObject[]> =>
     (await client.list<LeaseObject>(LEASE, { namespace })).filter((lease) => ids.some((id) => belongsTo(lease, id)));
@@ -77,7 +88,7 @@ function judgeClaims(deployments: BundleDeployment[]): Finding[] {
     return [{ result: 'ok', subject: 'deployments', message: `${deployments.length} found, none unclaimed` }];
   return unclaimed.map(({ metadata, spec }) => ({
     result: 'failed',
-    subject: `deployment ${metadata.name}`,
+    subject: `deployment ${cacheKey(metadata)}`,
     message: `nobody claims it: check the spelling of ${spec.provisionerClassName}, and that this provisioner runs`,
   }));
 }
@@ -87,5 +98,5 @@ function judgeFields({ metadata, spec, status }: BundleDeployment): Finding[] {
   const unknown = newerFieldsOf(spec).filter((field) => !status?.observedFields?.includes(field));
   if (unknown.length === 0 || status?.observedGeneration !== metadata.generation) return [];
   const message = `sets ${unknown.join(' and ')}, which its provisioner is too old for: upgrade ${spec.provisionerClassName}`;
-  return [{ result: 'failed', subject: `deployment ${metadata.name}`, message }];
+  return [{ result: 'failed', subject: `deployment ${cacheKey(metadata)}`, message }];
 }

@@ -4,14 +4,15 @@ import { dirname, join, resolve, sep } from 'node:path';
 import { BUNDLE, findCondition, type Bundle } from '@rukpak/api';
 import { ChunkStore, readArchive, sortedFiles, type Files } from '@rukpak/core';
 import { messageOf, type KubeClient } from '@rukpak/kube';
-import { Option, type Command } from 'commander';
+import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
-import { findDeployment } from '../deployments.js';
+import { findDeployment, requireDeployment } from '../deployments.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';
 import { outputOption, systemNamespaceOption } from '../options.js';
 import { printData, type DataFormat } from '../output/data.js';
 import { counted, say } from '../output/messages.js';
+import { scopeOf } from '../team-scope.js';
 import { printable } from '../terminal.js';
 
 const EXAMPLES = `
@@ -33,12 +34,11 @@ export function registerContent(program: Command): void {
     .option('-x, --extract <directory>', 'write the files to this directory, which must be new or empty')
     .addOption(outputOption().conflicts('extract'))
     .addOption(systemNamespaceOption())
-    // RukPak's scripts pass this. It ran a Job there, which is not needed here.
-    .addOption(new Option('--namespace <namespace>').hideHelp())
     .addHelpText('after', EXAMPLES)
-    .action(async (name: string, { extract, output, systemNamespace }: ContentOptions, command: Command) => {
+    .action(async (name: string, options: ContentOptions, command: Command) => {
+      const { extract, output } = options;
       try {
-        const files = await withCluster(command, (client) => readContent(client, systemNamespace, name));
+        const files = await withCluster(command, (client) => readContent(client, options.systemNamespace, name));
         if (output)
           printData(
             sortedFiles(files).map(([path, { length }]) => ({ path, size: length })),
@@ -53,15 +53,25 @@ export function registerContent(program: Command): void {
 }
 
 async function readContent(client: KubeClient, namespace: string, wanted: string): Promise<Files> {
-  const bundle = await findBundle(client, wanted);
-  const { name } = bundle.metadata;
-  if (bundle.status?.phase !== 'Unpacked') {
-    const why = findCondition(bundle, 'Unpacked')?.message ?? 'no provisioner has seen it';
-    throw new Error(`error: url is not available: Bundle "${name}" is not unpacked: ${why}`);
-  }
+  const name = await (scopeOf(client).namespace ? activeBundleOf : unpackedBundle)(client, wanted);
   const blob = await new ChunkStore(client, namespace).get({ purpose: 'content', name });
   if (!blob) throw new Error(`namespace ${namespace} holds no content for Bundle "${name}": check --system-namespace`);
   return readArchive(blob.bytes, CLIENT_LIMITS);
+}
+
+async function unpackedBundle(client: KubeClient, wanted: string): Promise<string> {
+  const bundle = await findBundle(client, wanted);
+  const { name } = bundle.metadata;
+  if (bundle.status?.phase === 'Unpacked') return name;
+  const why = findCondition(bundle, 'Unpacked')?.message ?? 'no provisioner has seen it';
+  throw new Error(`error: url is not available: Bundle "${name}" is not unpacked: ${why}`);
+}
+
+/** A team has no Bundle objects to name. */
+async function activeBundleOf(client: KubeClient, deployment: string): Promise<string> {
+  const active = (await requireDeployment(client, deployment)).status?.activeBundle;
+  if (active) return active;
+  throw new Error(`"${deployment}" has installed nothing yet`);
 }
 
 async function findBundle(client: KubeClient, name: string): Promise<Bundle> {

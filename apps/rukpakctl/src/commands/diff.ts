@@ -70,6 +70,8 @@ async function diff(name: string, location: string | undefined, options: DiffOpt
   process.exitCode = EXIT.failed;
   if ((location === undefined) !== Boolean(options.pending ?? options.revisions))
     throw new Error('give exactly one of a bundle, --pending and --revisions');
+  if (options.expand && command.optsWithGlobals().namespaced)
+    throw new Error('--expand follows BundleDeployments, and does not go with --namespaced');
   const files = location === undefined ? undefined : await readLocalBundle(location, options.format);
   const differs = await withCluster(command, (client) => compare(client, name, files, options));
   process.exitCode = differs ? EXIT.different : EXIT.same;

@@ -1,10 +1,10 @@
-import { BUNDLE_DEPLOYMENT, findCondition, type BundleDeployment } from '@rukpak/api';
+import { findCondition, type BundleDeployment } from '@rukpak/api';
 import { describeRelease, isRange } from '@rukpak/api/internal';
 import type { Command } from 'commander';
 
 import { withCluster } from '../cluster-access.js';
 import { summaryOf } from '../deployment-state.js';
-import { requireDeployment } from '../deployments.js';
+import { listDeployments, requireDeployment } from '../deployments.js';
 import { outputOption } from '../options.js';
 import { listOf, printData, type DataFormat } from '../output/data.js';
 import { describeFormat, describeSource, statusCell } from '../output/descriptions.js';
@@ -39,7 +39,7 @@ const COLUMNS: Column[] = [
   { title: 'HEALTHY', cell: (deployment) => statusCell(findCondition(deployment, 'Healthy')) },
   { title: 'AGE', cell: ({ metadata }) => ageOf(metadata.creationTimestamp) },
   { title: 'BUNDLE', wide: true, cell: ({ status }) => status?.activeBundle ?? '-' },
-  { title: 'NAMESPACE', wide: true, cell: ({ spec }) => spec.installNamespace ?? '-' },
+  { title: 'NAMESPACE', wide: true, cell: ({ metadata, spec }) => metadata.namespace ?? spec.installNamespace ?? '-' },
   { title: 'SOURCE', wide: true, cell: ({ spec }) => describeSource(spec.template.spec.source) },
   // When all is well, the message only repeats the Bundle's name.
   { title: 'STATUS', cell: (deployment) => summaryOf(deployment).replace(/^(InstallationSucceeded): .*/, '$1') },
@@ -70,7 +70,7 @@ async function get(names: string[], { selector, output }: GetOptions, command: C
   const deployments = await withCluster(command, (client) =>
     names.length > 0
       ? Promise.all(names.map((name) => requireDeployment(client, name)))
-      : client.list<BundleDeployment>(BUNDLE_DEPLOYMENT, { labelSelector: selector }),
+      : listDeployments(client, selector),
   );
   if (output === 'json' || output === 'yaml') {
     const items = deployments.map((item) => ({ ...item, metadata: { ...item.metadata, managedFields: undefined } }));
@@ -78,7 +78,9 @@ async function get(names: string[], { selector, output }: GetOptions, command: C
   }
   if (deployments.length === 0) return note('No deployments found.');
   if (output === 'name')
-    return say(deployments.map(({ metadata }) => `bundledeployment.core.rukpak.io/${metadata.name}`).join('\n'));
+    return say(
+      deployments.map(({ kind, metadata }) => `${kind.toLowerCase()}.core.rukpak.io/${metadata.name}`).join('\n'),
+    );
   const columns = COLUMNS.filter(({ wide }) => !wide || output === 'wide').filter(
     ({ optional, cell }) => !optional || deployments.some((item) => cell(item) !== '-'),
   );

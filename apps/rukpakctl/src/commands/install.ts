@@ -1,6 +1,7 @@
 import {
   BUNDLE_DEPLOYMENT,
   HELM_PROVISIONER,
+  NAMESPACED_DEPLOYMENT,
   PLAIN_PROVISIONER,
   REGISTRY_PROVISIONER,
   type BundleDeploymentSpec,
@@ -19,6 +20,7 @@ import { announce } from '../output/messages.js';
 import { addSettingOptions, readSettings, type SettingOptions } from '../settings.js';
 import { addSourceOptions, sourceOf, type SourceOptions } from '../source-options.js';
 import { addVerifyOptions, verifyOf, type VerifyOptions } from '../verify-options.js';
+import { teamSpec } from '../team-scope.js';
 
 const EXAMPLES = `
 Examples:
@@ -57,7 +59,10 @@ async function install(name: string, options: InstallOptions, command: Command):
   const source = sourceOf(options);
   if (options.export) {
     const spec = await specOf(source, options);
-    return printData({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec }, options.output ?? 'yaml');
+    const deployment = command.optsWithGlobals().namespaced
+      ? { ...NAMESPACED_DEPLOYMENT, metadata: { namespace: options.namespace, name }, spec: teamSpec(spec) }
+      : { ...BUNDLE_DEPLOYMENT, metadata: { name }, spec };
+    return printData(deployment, options.output ?? 'yaml');
   }
   if (options.output)
     throw new Error(

@@ -1,4 +1,4 @@
-import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
+import type { BundleDeployment } from '@rukpak/api';
 import { digestFiles, type Files } from '@rukpak/core';
 import { plan, preview, type Preview, type Step } from '@rukpak/engine';
 import type { KubeClient, KubeObject } from '@rukpak/kube';
@@ -6,12 +6,13 @@ import { PROVISIONER_IDS, type ProvisionerName } from '@rukpak/local-cluster';
 import { buildRevision, inputDigest, namespaceSteps, pruneSteps, repairSteps } from '@rukpak/revisions';
 import { rolloutSteps, supplement, type Revision } from '@rukpak/revisions';
 
-import { findDeployment, proposedSpec } from '../deployments.js';
+import { findDeployment, newDeployment, proposedSpec } from '../deployments.js';
 import { installerClass } from '../detect-format.js';
 import { openInstallation, type OpenInstallation } from '../inspect/installation.js';
 import { referencesIn } from '../rendering/cluster-references.js';
 import { formatOf, localBuild, provisionerNamed, type LocalBuild } from '../rendering/local-build.js';
 import { readSettings, type SettingOptions } from '../settings.js';
+import { scopeOf } from '../team-scope.js';
 import { uploadTemplate } from '../upload.js';
 
 export interface ProposalOptions extends SettingOptions {
@@ -37,12 +38,14 @@ export async function propose(
   const { format = formatOf(files), helmBinary, systemNamespace } = options;
   const existing = await findDeployment(client, name);
   const provisionerClassName = installerClass(PROVISIONER_IDS[format], existing);
-  const spec = proposedSpec(existing, {
+  const given = {
     provisionerClassName,
     ...(await readSettings(options, provisionerClassName, existing?.spec)),
     template: uploadTemplate(name, PROVISIONER_IDS[format], files),
-  });
-  const deployment: BundleDeployment = { ...BUNDLE_DEPLOYMENT, metadata: { name }, ...existing, spec };
+  };
+  const { namespace: confinedTo } = scopeOf(client);
+  const spec = proposedSpec(existing, confinedTo ? { ...given, installNamespace: undefined } : given);
+  const deployment: BundleDeployment = { ...(existing ?? newDeployment(client, name, spec)), spec };
 
   const installation = await openInstallation(client, deployment, systemNamespace);
   const installer = installerOf(deployment);
@@ -54,6 +57,7 @@ export async function propose(
     installer,
     helmBinary,
     references,
+    confinedTo,
     cluster: installation,
   });
   return proposeBuild(installation, build, digestFiles(files));

@@ -1,4 +1,4 @@
-import { BUNDLE_DEPLOYMENT, REGISTRY_PROVISIONER, type BundleDeployment } from '@rukpak/api';
+import { REGISTRY_PROVISIONER, type BundleDeployment } from '@rukpak/api';
 import type { Requirement } from '@rukpak/api/internal';
 import { brokenBy } from '@rukpak/catalog/internal';
 import { ChunkStore, readArchive } from '@rukpak/core';
@@ -6,6 +6,7 @@ import type { Surroundings } from '@rukpak/core/internal';
 import { registryFormat } from '@rukpak/format-registry';
 import type { KubeClient } from '@rukpak/kube';
 
+import { listDeployments } from '../deployments.js';
 import { CLIENT_LIMITS } from '../local-bundle.js';
 
 type Operator = Surroundings['operators'][number] & { provides: string[] };
@@ -17,9 +18,7 @@ export async function dependentsOf(
   systemNamespace: string,
 ): Promise<string[]> {
   const { name } = leaving.metadata;
-  const others = (await client.list<BundleDeployment>(BUNDLE_DEPLOYMENT)).filter(
-    ({ metadata }) => metadata.name !== name,
-  );
+  const others = (await listDeployments(client)).filter(({ metadata }) => metadata.name !== name);
   const declared = others
     .filter(({ spec }) => spec.dependsOn?.some((dependency) => dependency.name === name))
     .map(({ metadata }) => `"${metadata.name}" depends on "${name}"`);

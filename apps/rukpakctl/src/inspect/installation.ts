@@ -2,7 +2,7 @@ import type { BundleDeployment } from '@rukpak/api';
 import { ChunkStore } from '@rukpak/core';
 import { withoutWatches, type Target } from '@rukpak/engine';
 import type { KubeClient } from '@rukpak/kube';
-import { History, LABELLING, RevisionStore, targetOf, type Installation } from '@rukpak/revisions';
+import { History, LABELLING, RevisionStore, TEAM_LABELLING, targetOf, type Installation } from '@rukpak/revisions';
 
 /** A deployment as its provisioner sees it, for reading only. */
 export interface OpenInstallation extends Installation {
@@ -14,9 +14,10 @@ export interface OpenInstallation extends Installation {
 export async function openInstallation(
   client: KubeClient,
   deployment: BundleDeployment,
-  systemNamespace: string,
+  platformNamespace: string,
 ): Promise<OpenInstallation> {
-  const { name } = deployment.metadata;
+  const { namespace, name } = deployment.metadata;
+  const systemNamespace = namespace ?? platformNamespace;
   const store = new ChunkStore(client, systemNamespace);
   const history = await openHistory({ client, store }, name);
   if (!history.latest && deployment.status?.activeBundle && !deployment.metadata.deletionTimestamp) {
@@ -24,7 +25,11 @@ export async function openInstallation(
       `namespace ${systemNamespace} holds no revisions of "${name}": check --system-namespace, or run "rukpakctl migrate" if RukPak installed it. If they are lost, restore them or install the bundle again`,
     );
   }
-  const target = targetOf(deployment, withoutWatches(client, LABELLING), { store });
+  const target = targetOf(
+    deployment,
+    { ...withoutWatches(client, namespace ? TEAM_LABELLING : LABELLING), namespace },
+    { store },
+  );
   // No hook is run from here, so none can time out.
   return { deployment, history, store, target, systemNamespace, hookTimeoutMs: Infinity };
 }

@@ -1,4 +1,4 @@
-import { BUNDLE_DEPLOYMENT, type BundleDeployment } from '@rukpak/api';
+import type { BundleDeployment } from '@rukpak/api';
 import { plan, preview, type Preview } from '@rukpak/engine';
 import { isKind, type KubeClient, type ObjectRef } from '@rukpak/kube';
 import { UnreadableLedger, uninstallSteps } from '@rukpak/revisions';
@@ -27,7 +27,7 @@ export async function previewRemoval(
     removal.warnings.push(...warnings);
     for (const change of changes) {
       const { type, ref } = change;
-      if (type === 'prune' && isKind(ref, BUNDLE_DEPLOYMENT) && !visited.has(ref.name))
+      if (type === 'prune' && isKind(ref, deployment) && !visited.has(ref.name))
         await add(change.live as unknown as BundleDeployment);
       if (type === 'prune') removal.deleted.push(ref);
       if (type === 'keep') removal.kept.push({ ...ref, reason: change.reason });

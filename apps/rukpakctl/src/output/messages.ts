@@ -40,9 +40,15 @@ export function warn(text: string): void {
   process.stderr.write(`${paint('yellow', 'warning:', process.stderr)} ${printable(text)}\n`);
 }
 
+let announcedKind = 'bundledeployment';
+
+export function announceAs(kind: string): void {
+  announcedKind = kind.toLowerCase();
+}
+
 /** As kubectl and RukPak confirm a change. */
 export function announce(deployment: string, change: string): void {
-  say(`bundledeployment.core.rukpak.io "${deployment}" ${change}`);
+  say(`${announcedKind}.core.rukpak.io "${deployment}" ${change}`);
 }
 
 export function counted(count: number, noun: string): string {

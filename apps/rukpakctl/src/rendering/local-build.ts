@@ -23,7 +23,7 @@ const FORMATS: Record<ProvisionerName, Format> = {
 };
 
 /** What stands in for the provisioners of a local bundle. */
-export interface LocalSettings extends Pick<BuildRequest, 'name' | 'spec' | 'cluster'> {
+export interface LocalSettings extends Pick<BuildRequest, 'name' | 'spec' | 'cluster' | 'confinedTo'> {
   format: ProvisionerName;
   /** The provisioner that installs it, where that is not the one that unpacks it. */
   installer?: ProvisionerName;
@@ -53,7 +53,7 @@ export function provisionerNamed(id: string | undefined): ProvisionerName | unde
 
 /** What `buildRevision` needs in order to build from local files. */
 export async function localBuild(files: Files, settings: LocalSettings): Promise<LocalBuild> {
-  const { format, installer = format, helmBinary, references = OFFLINE, name, spec, cluster } = settings;
+  const { format, installer = format, helmBinary, references = OFFLINE, name, spec, cluster, confinedTo } = settings;
   const unpacker = runnerOf(format, helmBinary);
   // A folder of bare YAML is read without kustomize, so nothing is installed for it.
   const runsKustomize = installer === 'kustomize' && [...files.keys()].some(isKustomizationFile);
@@ -62,7 +62,7 @@ export async function localBuild(files: Files, settings: LocalSettings): Promise
   const { systemNamespace = references.namespace } = settings;
   const bundleClass = PROVISIONER_IDS[format];
   return {
-    request: { runner, name, spec, bundleClass, config, systemNamespace, cluster },
+    request: { runner, name, spec, bundleClass, config, systemNamespace, cluster, confinedTo },
     unpack: () => unpacker.withContext((context) => unpacker.format.unpack(files, context)),
   };
 }

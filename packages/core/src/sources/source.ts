@@ -8,6 +8,7 @@ import type { Limits } from '../limits.js';
 import type { RequirementChecks, Site } from '../operators.js';
 import type { References } from '../references.js';
 import type { Policy } from '../signatures/policy.js';
+import type { Confinement } from './address-guard.js';
 import type { Question } from './lookups.js';
 
 export interface NetworkOptions {
@@ -19,6 +20,8 @@ export interface NetworkOptions {
   mirrors: { from: string; to: string }[];
   /** Registries, as `host[:port]`, that may be reached without TLS. Loopback always may. */
   plainHttpRegistries: string[];
+  /** Set for a team's fetches. */
+  confinement?: Confinement;
 }
 
 export interface SourceContext extends FetchContext {

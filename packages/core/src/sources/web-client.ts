@@ -5,6 +5,7 @@ import { dispatcherFor, proxyFor } from '@rukpak/kube/internal';
 import type { Dispatcher } from 'undici';
 
 import { CutOff, type ByteStream } from '../archive/byte-stream.js';
+import { endpointOf, vetHost, type Confinement } from './address-guard.js';
 import { displayUrl } from './credentials.js';
 import { Throttle } from './throttle.js';
 
@@ -15,6 +16,8 @@ const MAX_THROTTLED_ATTEMPTS = 3;
 export class UntrustedCertificate extends Error {}
 
 export interface WebOptions {
+  /** Not optional, so that no caller can forget it. */
+  confinement: Confinement | undefined;
   /** PEM authorities to trust besides the system's. */
   authorities: (string | undefined)[];
   skipVerify?: boolean;
@@ -112,7 +115,9 @@ export class WebClient {
     this.#options.signal.throwIfAborted();
     const what = `${method} ${displayUrl(url)}`;
     try {
-      const { statusCode, headers, body } = await this.#dispatcher(url).request({
+      const { statusCode, headers, body } = await (
+        await this.#dispatcher(url)
+      ).request({
         origin: url.origin,
         path: url.pathname + url.search,
         method,
@@ -141,6 +146,7 @@ export class WebClient {
       };
     } catch (error) {
       const message = `${what}: ${messageOf(error).trim()}`;
+      if (error instanceof Failure) throw error.reworded(() => message);
       const { code = '' } = error as NodeJS.ErrnoException;
       if (/TIMEOUT|TIMEDOUT/.test(code)) throw new Failure('Unavailable', message, { cause: error });
       if (/CERT|UNABLE_TO_VERIFY/.test(code)) {
@@ -150,14 +156,16 @@ export class WebClient {
     }
   }
 
-  #dispatcher(url: URL): Dispatcher {
-    let dispatcher = this.#dispatchers.get(url.origin);
-    if (!dispatcher) {
-      const { authorities, skipVerify, signal } = this.#options;
-      const extraCa = authorities.filter(Boolean).join('\n');
-      dispatcher = dispatcherFor({ url, proxy: proxyFor(url), tls: { extraCa, skipVerify }, signal });
-      this.#dispatchers.set(url.origin, dispatcher);
-    }
+  async #dispatcher(url: URL): Promise<Dispatcher> {
+    const known = this.#dispatchers.get(url.origin);
+    if (known) return known;
+    const { authorities, skipVerify, confinement, signal } = this.#options;
+    const proxy = proxyFor(url);
+    const addresses = await vetHost(confinement, { ...endpointOf(url), isProxied: Boolean(proxy) });
+    signal.throwIfAborted();
+    const tls = { extraCa: authorities.filter(Boolean).join('\n'), skipVerify };
+    const dispatcher = this.#dispatchers.get(url.origin) ?? dispatcherFor({ url, proxy, tls, addresses, signal });
+    this.#dispatchers.set(url.origin, dispatcher);
     return dispatcher;
   }
 }

@@ -124,7 +124,7 @@ export class WebFile {
     const { network, limits, signal } = this.context;
     const skipVerify = auth?.insecureSkipVerify;
     const options = { authorities: [network.extraCa], skipVerify, trustHint: AUTH_TRUST_HINT, signal };
-    return withWebClient({ ...options, account: login?.username }, async (client) => {
+    return withWebClient({ ...options, confinement: network.confinement, account: login?.username }, async (client) => {
       const response = await client.request(url, { headers, authorization: login && basicAuthorization(login) });
       const isUnchanged = response.status === 304 && (headers?.['if-none-match'] ?? headers?.['if-modified-since']);
       if (response.status !== 200 && !isUnchanged && !alsoTakes.includes(response.status)) {

@@ -24,9 +24,14 @@ export class AutoscalerWatch {
   readonly #owners = new Map<string, string>();
   #started?: Promise<void>;
 
-  constructor(client: KubeClient, wake: (owner: string) => void, watchTimeoutMs?: number) {
+  constructor(
+    client: KubeClient,
+    wake: (owner: string) => void,
+    { namespace, watchTimeoutMs }: { namespace?: string; watchTimeoutMs?: number },
+  ) {
     this.#informer = new Informer(client, {
       kind: HPA,
+      namespace,
       watchTimeoutMs,
       project: scaleTargetOf,
       onChange: (_key, current, previous = '') => {
@@ -36,6 +41,10 @@ export class AutoscalerWatch {
         wake(owner);
       },
     });
+  }
+
+  stop(): void {
+    this.#informer.stop();
   }
 
   /** Resolves once the watch runs. */

@@ -105,7 +105,12 @@ const claim: Rule = (object) => {
 
 const childDeployment: Rule = (object) => {
   // One that installs itself would wait for its own health.
-  if (object.metadata.labels?.['core.rukpak.io/owner-name'] === object.metadata.name) return undefined;
+  const { labels = {}, name } = object.metadata;
+  if (
+    labels['core.rukpak.io/owner-name'] === name &&
+    (labels['core.rukpak.io/owner-kind'] ?? object.kind) === object.kind
+  )
+    return undefined;
   const failed = ['HasValidBundle', 'Installed'].find((type) => conditionOf(object, type)?.status === 'False');
   if (failed) return { state: 'Failed', detail: detailOf(object, failed, `not ${failed}`) };
   if (fieldAt(object, 'spec', 'suspend')) return conditionOf(object, 'Healthy') && needs(object, 'Healthy');
@@ -142,6 +147,7 @@ const RULES: Record<string, Rule> = {
   Pod: pod,
   PersistentVolumeClaim: claim,
   'BundleDeployment.core.rukpak.io': childDeployment,
+  'NamespacedBundleDeployment.core.rukpak.io': childDeployment,
   'Bundle.core.rukpak.io': bundle,
   'CustomResourceDefinition.apiextensions.k8s.io': (object) =>
     conditionOf(object, 'NamesAccepted')?.status === 'False'

@@ -3,7 +3,7 @@ import { CRD, NAMESPACE, groupKindOf, isKind, recordsAt, type KubeClient, type O
 import { inPhases } from '../phases.js';
 import type { Removable } from '../steps.js';
 
-const CHILD = 'BundleDeployment.core.rukpak.io';
+const CHILDREN = ['BundleDeployment.core.rukpak.io', 'NamespacedBundleDeployment.core.rukpak.io'];
 
 /** Namespaces and CRDs go with the lowest wave, whatever their own, because they are deleted only once they are empty. */
 export function highestWaveFirst(refs: readonly Removable[]): Removable[][] {
@@ -20,7 +20,7 @@ export function highestWaveFirst(refs: readonly Removable[]): Removable[][] {
 export async function inRemovalOrder<T extends ObjectRef>(client: KubeClient, refs: readonly T[]): Promise<T[][]> {
   const groups: T[][] = [];
   for (const phase of inPhases(refs).reverse()) {
-    const children = phase.filter((ref) => groupKindOf(ref) === CHILD);
+    const children = phase.filter((ref) => CHILDREN.includes(groupKindOf(ref)));
     // Whatever keeps one from being read is reported when its turn comes.
     const live = await Promise.all(children.map((ref) => client.get(ref).catch(() => undefined)));
     const needs = live.map((child) => recordsAt(child, 'spec', 'dependsOn').map(({ name }) => String(name)));

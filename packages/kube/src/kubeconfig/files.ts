@@ -16,6 +16,7 @@ export interface Entry {
 
 export interface Context {
   name: string;
+  namespace?: string;
   cluster: Entry;
   user?: Entry;
 }
@@ -53,7 +54,7 @@ export function readContext(files: string[], chosen?: string): Context {
       `context "${name}" of ${context.file} names no cluster that has a server: set clusters[].cluster.server`,
     );
   }
-  return { name, cluster, user: find('user', context.fields.user) };
+  return { name, namespace: textOf(context, 'namespace'), cluster, user: find('user', context.fields.user) };
 }
 
 /**

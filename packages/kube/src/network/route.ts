@@ -1,4 +1,5 @@
-import type { Socket } from 'node:net';
+import type { LookupAddress } from 'node:dns';
+import type { LookupFunction, Socket } from 'node:net';
 
 import { Pool, ProxyAgent, buildConnector, type Dispatcher } from 'undici';
 
@@ -11,6 +12,8 @@ export interface Route {
   /** An http, https or socks5 URL. */
   proxy?: string;
   tls: Trust & { serverName?: string; skipVerify?: boolean };
+  /** Without a proxy, the host's name is not resolved again, and only these are dialled. */
+  addresses?: LookupAddress[];
   /** Ends a tunnel that is still being opened. */
   signal?: AbortSignal;
 }
@@ -33,9 +36,9 @@ export function openSocket(route: Route): Promise<Socket> {
   });
 }
 
-function connectorFor({ url, proxy, tls, signal }: Route): buildConnector.connector {
+function connectorFor({ url, proxy, tls, addresses, signal }: Route): buildConnector.connector {
   const isSecure = url.protocol === 'https:';
-  const connect = isSecure ? secureConnector(tls) : buildConnector({});
+  const connect = isSecure ? secureConnector(tls, fixedLookup(addresses)) : buildConnector(fixedLookup(addresses));
   if (!proxy) return connect;
 
   const via = new URL(proxy);
@@ -51,9 +54,15 @@ function connectorFor({ url, proxy, tls, signal }: Route): buildConnector.connec
   };
 }
 
-function secureConnector({ serverName, skipVerify, ...trust }: Route['tls']): buildConnector.connector {
+function secureConnector({ serverName, skipVerify, ...trust }: Route['tls'], more = {}): buildConnector.connector {
   const secureContext = secureContextFor(trust);
-  return buildConnector({ secureContext, servername: serverName, rejectUnauthorized: !skipVerify });
+  return buildConnector({ ...more, secureContext, servername: serverName, rejectUnauthorized: !skipVerify });
+}
+
+function fixedLookup(addresses: LookupAddress[] = []): { lookup?: LookupFunction } {
+  const [first] = addresses;
+  if (!first) return {};
+  return { lookup: (_host, { all }, done) => (all ? done(null, addresses) : done(null, first.address, first.family)) };
 }
 
 function hostOf({ hostname }: URL): string {

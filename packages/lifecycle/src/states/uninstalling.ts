@@ -59,8 +59,8 @@ function afterFailure(run: Run, { failure, failedHook }: Execution & { state: 'f
   return changeLedger(run, { uninstallHooks });
 }
 
-function release({ results }: Run): Action {
-  // The garbage collector would delete the Bundles too, but only at its own pace.
-  const bundles: Action[] = results.checkOrphaned ? [] : [{ type: 'deleteBundles' }];
+function release({ deployment, results }: Run): Action {
+  // The garbage collector would delete the Bundles too, but only at its own pace. A team's are no objects to orphan.
+  const bundles: Action[] = results.checkOrphaned && !deployment.metadata.namespace ? [] : [{ type: 'deleteBundles' }];
   return { type: 'deleteRecords', afterwards: [...bundles, { type: 'removeFinalizer' }] };
 }

@@ -1,7 +1,8 @@
-import type { Bundle, BundleStatus } from '@rukpak/api';
+import { NAMESPACED_DEPLOYMENT, ownerLabels, type Bundle, type BundleStatus } from '@rukpak/api';
 import {
   DamagedBlob,
   blobSecretName,
+  deploymentOf,
   enforceLimit,
   packArchive,
   readArchive,
@@ -40,6 +41,8 @@ export function storeContent(
 ): Promise<void> {
   const { name } = bundle.metadata;
   const labels = {
+    // No object stands for a team's Bundle, so its content is found by these.
+    ...(bundle.metadata.namespace && ownerLabels(deploymentOf(bundle) ?? '', NAMESPACED_DEPLOYMENT.kind)),
     [UNPACKER_LABEL]: bundle.spec.provisionerClassName,
     [BUNDLE_LABEL]: name,
     [SIZE_LABEL]: String(bytes.length),

@@ -16,7 +16,7 @@ import { PATIENCE_MS, QUIET_MS, condition } from '@rukpak/lifecycle';
 
 import { withFormatContext, withShutdown } from '../environment.js';
 import { addFinalizer, awaitsFinalizer, removeFinalizer } from '../finalizers.js';
-import type { Runtime } from '../runtime.js';
+import type { BundleRuntime, Unpacker } from '../runtime.js';
 import type { Pin } from './content-store.js';
 import { resolvedSourceOf } from './resolved-source.js';
 import { isRestoredInUse } from './restored.js';
@@ -27,14 +27,22 @@ type Outcome =
   { state: 'unpacked'; pin: Pin } | { state: 'pending'; message: string } | { state: 'failing'; failure: Failure };
 
 export async function reconcileBundle(
-  runtime: Runtime,
+  runtime: BundleRuntime,
   cached: Bundle,
   references: References,
 ): Promise<Result | undefined> {
   if (cached.metadata.deletionTimestamp) return void (await finalize(runtime, cached));
-  let bundle = await addFinalizer(runtime.client, cached, BUNDLE_FINALIZER);
+  const bundle = await addFinalizer(runtime.client, cached, BUNDLE_FINALIZER);
   runtime.bundles.observe(bundle);
+  return unpackBundle(runtime, bundle, references);
+}
 
+/** Has the content fetched and stored unless it is, and reports in the Bundle's status. */
+export async function unpackBundle(
+  runtime: Unpacker,
+  bundle: Bundle,
+  references: References,
+): Promise<Result | undefined> {
   const unpacking = unpack(runtime, bundle, references).catch((error: unknown): Outcome => ({
     state: 'failing',
     failure: Failure.from(error),
@@ -65,7 +73,7 @@ function mayStillPass(bundle: Bundle, failure: Failure): boolean {
   return unpacked?.status !== 'False' || Date.now() - Date.parse(unpacked.lastTransitionTime) < PATIENCE_MS;
 }
 
-async function unpack(runtime: Runtime, bundle: Bundle, references: References): Promise<Outcome> {
+async function unpack(runtime: Unpacker, bundle: Bundle, references: References): Promise<Outcome> {
   const { format, store, options, content } = runtime;
   const stored = await content.pinOf(bundle);
   if (stored) return { state: 'unpacked', pin: stored };
@@ -123,7 +131,7 @@ function withRefetchHint(content: Files, { metadata }: Bundle): Files {
   );
 }
 
-function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome): Promise<Bundle> {
+function report({ status, options }: Unpacker, bundle: Bundle, outcome: Outcome): Promise<Bundle> {
   if (outcome.state === 'unpacked') {
     const { pin } = outcome;
     const contentURL = `${options.httpExternalAddress.replace(/\/$/, '')}/bundles/${bundle.metadata.name}.tgz`;
@@ -148,7 +156,7 @@ function report({ status, options }: Runtime, bundle: Bundle, outcome: Outcome):
       );
 }
 
-async function finalize(runtime: Runtime, bundle: Bundle): Promise<void> {
+async function finalize(runtime: BundleRuntime, bundle: Bundle): Promise<void> {
   const { client, content, status } = runtime;
   if (!(await awaitsFinalizer(client, bundle, BUNDLE_FINALIZER))) return;
   try {

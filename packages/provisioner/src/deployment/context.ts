@@ -12,6 +12,8 @@ export interface DeploymentMemory {
   render?: RenderCache;
   /** The cached ledger has been held against the status and the objects. */
   trustsLedger?: boolean;
+  /** The watch has shown the finalizer of --cascade=orphan, which may be gone before the garbage collector has left a trace. */
+  sawOrphaning?: boolean;
   /** Of the reconcile under way. It is aborted when the spec changes or the deployment is deleted. */
   overtaken?: AbortController;
 }

@@ -1,12 +1,13 @@
 import {
   BUNDLE_DEPLOYMENT,
+  NAMESPACED_DEPLOYMENT,
   OWNER_NAME_LABEL,
   findCondition,
   isCurrentlyTrue,
   type BundleDeployment,
   type ConditionType,
 } from '@rukpak/api';
-import { Failure, Informer } from '@rukpak/kube';
+import { Failure, Informer, type Kind } from '@rukpak/kube';
 
 import { watchOptions } from '../resource-watch.js';
 import type { Environment } from '../environment.js';
@@ -14,10 +15,13 @@ import type { Environment } from '../environment.js';
 /** Dependencies may be of any class, so each is read, and watched while awaited, by its name alone. */
 export class Dependencies {
   readonly #environment: Environment;
+  readonly #scope: Kind & { namespace?: string };
   readonly #wake: (deployment: string) => void;
   readonly #watches = new Map<string, { informer: Informer<true>; waiters: Set<string> }>();
 
-  constructor(environment: Environment, wake: (deployment: string) => void) {
+  /** A team's deployment depends on those of its own namespace, which `environment.client` must be allowed to read. */
+  constructor(environment: Environment, wake: (deployment: string) => void, namespace?: string) {
+    this.#scope = namespace ? { ...NAMESPACED_DEPLOYMENT, namespace } : BUNDLE_DEPLOYMENT;
     this.#environment = environment;
     this.#wake = wake;
   }
@@ -28,7 +32,7 @@ export class Dependencies {
     const unmet = new Map<string, string>();
     for (const name of namesOf(deployment)) {
       const problem = shortcoming(await this.#get(name), deployment);
-      if (problem) unmet.set(name, `BundleDeployment "${name}", which ${problem}`);
+      if (problem) unmet.set(name, `${this.#scope.kind} "${name}", which ${problem}`);
     }
     this.watch(waiter, [...unmet.keys()]);
     const cycle = unmet.size > 0 && (await this.#pathBack([waiter], [...unmet.keys()], new Set()));
@@ -54,7 +58,8 @@ export class Dependencies {
   #start(name: string): { waiters: Set<string> } {
     const waiters = new Set<string>();
     const informer = new Informer<true>(this.#environment.client, {
-      ...watchOptions(this.#environment, BUNDLE_DEPLOYMENT),
+      ...watchOptions(this.#environment, { apiVersion: this.#scope.apiVersion, kind: this.#scope.kind }),
+      namespace: this.#scope.namespace,
       fieldSelector: `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`,
       metadataOnly: true,
       project: () => true,
@@ -77,7 +82,7 @@ export class Dependencies {
   }
 
   #get(name: string): Promise<BundleDeployment | undefined> {
-    return this.#environment.client.get<BundleDeployment>({ ...BUNDLE_DEPLOYMENT, name });
+    return this.#environment.client.get<BundleDeployment>({ ...this.#scope, name });
   }
 }
 

@@ -2,6 +2,7 @@ import {
   BUNDLE,
   BUNDLE_DEPLOYMENT,
   BUNDLE_FINALIZER,
+  NAMESPACED_DEPLOYMENT,
   TEMPLATE_HASH_LABEL,
   ownerLabels,
   type Bundle,
@@ -12,14 +13,24 @@ import { bundleName, deploymentOf, templateHash } from '@rukpak/core';
 import { hasStatus, refOf, type OwnerReference } from '@rukpak/kube';
 
 import { hasFinalizer, patchMetadata } from '../finalizers.js';
-import type { Runtime } from '../runtime.js';
+import type { BundleRuntime } from '../runtime.js';
+import type { BundleKeeper } from './bundle-keeper.js';
 
-/** The Bundle for this template, created if there is none. */
-export async function ensureBundle(
-  runtime: Runtime,
-  deployment: BundleDeployment,
-  template: BundleTemplate,
-): Promise<Bundle> {
+type Runtime = Pick<BundleRuntime, 'id' | 'client' | 'shard' | 'bundles' | 'content'>;
+
+/** A BundleDeployment's Bundles are objects, which the provisioner of the template's class unpacks. */
+export function generatedBundles(runtime: Runtime): BundleKeeper {
+  return {
+    ensure: (deployment, template) => ensureBundle(runtime, deployment, template),
+    claim: (deployment) => claimBundles(runtime, deployment),
+    wasOrphaned: (deployment) => wasOrphaned(runtime, deployment),
+    read: (bundle) => runtime.content.read(bundle),
+    delete: (deployment, keep) => deleteBundles(runtime, deployment, keep),
+    deleteFailing: (deployment) => deleteFailingBundles(runtime, deployment),
+  };
+}
+
+async function ensureBundle(runtime: Runtime, deployment: BundleDeployment, template: BundleTemplate): Promise<Bundle> {
   const hash = templateHash(template);
   await claimBundles(runtime, deployment);
   const bundles = runtime.bundles.generatedBy(deployment.metadata.name);
@@ -30,7 +41,7 @@ export async function ensureBundle(
 }
 
 /** A Bundle without an owner reference at the time of deletion means orphaning, so none may stay without one. */
-export async function claimBundles(runtime: Runtime, deployment: BundleDeployment): Promise<void> {
+async function claimBundles(runtime: Runtime, deployment: BundleDeployment): Promise<void> {
   if (deployment.metadata.deletionTimestamp) return;
   const living = runtime.bundles
     .generatedBy(deployment.metadata.name)
@@ -38,8 +49,7 @@ export async function claimBundles(runtime: Runtime, deployment: BundleDeploymen
   await Promise.all(living.map((bundle) => alignMetadata(runtime, deployment, bundle)));
 }
 
-/** Deletes the deployment's Bundles, apart from those named. */
-export async function deleteBundles(
+async function deleteBundles(
   { client, bundles }: Runtime,
   deployment: string,
   keep: readonly string[] = [],
@@ -53,7 +63,7 @@ export async function deleteBundles(
 }
 
 /** Deletes those that have never been unpacked and are failing, so that they are made and fetched anew. */
-export async function deleteFailingBundles({ client, bundles }: Runtime, deployment: string): Promise<void> {
+async function deleteFailingBundles({ client, bundles }: Runtime, deployment: string): Promise<void> {
   for (const bundle of bundles.generatedBy(deployment)) {
     const { metadata, spec, status } = bundle;
     if (status?.phase !== 'Failing' || status.pin || status.resolvedSource || spec.source.type === 'upload') continue;
@@ -68,7 +78,7 @@ export async function deleteFailingBundles({ client, bundles }: Runtime, deploym
  * Whether the deployment was deleted with --cascade=orphan. The garbage collector removes that finalizer within
  * moments, even while we are down, but first it takes the owner reference off the Bundles.
  */
-export async function wasOrphaned({ client, bundles }: Runtime, { metadata }: BundleDeployment): Promise<boolean> {
+async function wasOrphaned({ client, bundles }: Runtime, { metadata }: BundleDeployment): Promise<boolean> {
   if (metadata.finalizers?.includes('orphan')) return true;
   const live = await Promise.all(bundles.generatedBy(metadata.name).map((bundle) => client.get<Bundle>(refOf(bundle))));
   return live.some(
@@ -142,6 +152,12 @@ function shardLabels({ shard }: Runtime, { metadata }: BundleDeployment): Record
   return Object.fromEntries(Object.entries(metadata.labels ?? {}).filter(([key]) => shard.keys.includes(key)));
 }
 
-export function referenceTo({ metadata: { name, uid = '' } }: BundleDeployment): OwnerReference {
-  return { ...BUNDLE_DEPLOYMENT, name, uid, controller: true, blockOwnerDeletion: true };
+export function referenceTo({ metadata: { namespace, name, uid = '' } }: BundleDeployment): OwnerReference {
+  return {
+    ...(namespace ? NAMESPACED_DEPLOYMENT : BUNDLE_DEPLOYMENT),
+    name,
+    uid,
+    controller: true,
+    blockOwnerDeletion: true,
+  };
 }

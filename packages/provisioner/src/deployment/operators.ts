@@ -23,9 +23,9 @@ export class Operators {
 
   constructor(
     private readonly environment: Environment,
-    private readonly deployments: Informer<BundleDeployment>,
-    private readonly bundles: BundleCache,
-    private readonly content: ContentStore,
+    private readonly deployments: Pick<Informer<BundleDeployment>, 'get' | 'values'>,
+    private readonly bundles: Pick<BundleCache, 'ofOurClass' | 'allOfOurClass'>,
+    private readonly content: Pick<ContentStore, 'read'>,
   ) {}
 
   /** Undefined while the Bundle has no content. */

@@ -6,7 +6,6 @@ import { conditions, decide, nextWake, reduce } from '@rukpak/lifecycle';
 import { addFinalizer, awaitsFinalizer } from '../finalizers.js';
 import type { Runtime } from '../runtime.js';
 import type { DeploymentMemory } from './context.js';
-import { claimBundles } from './generated-bundles.js';
 import { World } from './world.js';
 
 export async function reconcileDeployment(
@@ -21,7 +20,7 @@ export async function reconcileDeployment(
   const deployment = await addFinalizer(client, cached, UNINSTALL_FINALIZER);
   deployments.observe(deployment);
   // Otherwise it is part of following the spec.
-  if (deployment.spec.suspend) await claimBundles(runtime, deployment);
+  if (deployment.spec.suspend) await runtime.keeper.claim(deployment);
 
   const world = new World(runtime, deployment, references, memory, overtaken);
   let run = world.begin();

@@ -1,6 +1,6 @@
 import type { BundleDeployment } from '@rukpak/api';
 import { bundleName, templateHash, type References } from '@rukpak/core';
-import { Failure, type KubeClient } from '@rukpak/kube';
+import { Failure } from '@rukpak/kube';
 import {
   begin,
   bundlesInUse,
@@ -16,6 +16,7 @@ import { History, specDigest, targetOf } from '@rukpak/revisions';
 
 import { withFormatContext } from '../environment.js';
 import type { Runtime } from '../runtime.js';
+import { clientFor } from './account.js';
 import { buildActions } from './actions/build.js';
 import { operatorActions } from './actions/operators.js';
 import { record, recordActions } from './actions/records.js';
@@ -23,7 +24,6 @@ import { rolloutActions } from './actions/rollout.js';
 import { sourceActions } from './actions/source.js';
 import { uninstallActions } from './actions/uninstall.js';
 import type { Context, DeploymentMemory, Performers } from './context.js';
-import { deleteBundles } from './generated-bundles.js';
 
 const SLOW_MS = 2000;
 
@@ -143,13 +143,6 @@ export class World {
     const { runtime, history, deployment } = this.#context;
     if (run.spec) await history.tidy(deployment.metadata.generation);
     const inUse = bundlesInUse(run);
-    if (inUse) await deleteBundles(runtime, deployment.metadata.name, inUse);
+    if (inUse) await runtime.keeper.delete(deployment.metadata.name, inUse);
   }
-}
-
-/** The identity under which a deployment's objects are read and written. */
-function clientFor(client: KubeClient, { spec }: BundleDeployment, systemNamespace: string): KubeClient {
-  if (!spec.serviceAccount) return client;
-  const { name, namespace = spec.installNamespace ?? systemNamespace } = spec.serviceAccount;
-  return client.impersonate(`system:serviceaccount:${namespace}:${name}`);
 }

@@ -2,16 +2,17 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 
-import { SECRET, messageOf, type Secret } from '@rukpak/kube';
+import { SECRET, hasStatus, messageOf, type Secret } from '@rukpak/kube';
 import { LRUCache } from 'lru-cache';
 
+import { accountName } from '../deployment/account.js';
 import { boundAddress } from '../endpoints.js';
 import type { Environment } from '../environment.js';
 import type { Address } from '../options.js';
 import { decodeSecret } from '../references.js';
 import { Allowance } from './allowance.js';
 import { verifierFor } from './signature.js';
-import type { Subscribers } from './subscribers.js';
+import type { Subscriber, Subscribers } from './subscribers.js';
 
 const MAX_BODY_BYTES = 3 * 1024 * 1024;
 const MAX_CONNECTIONS = 1024;
@@ -23,7 +24,7 @@ const TOKEN_KEPT_MS = 1000;
 const ANSWERS = {
   200: 'ok',
   401: 'the signature or token is wrong, or no deployment names this Secret in spec.follow.webhookSecret',
-  404: 'the path is /hooks/<name of the Secret>',
+  404: 'the path is /hooks/<name of the Secret>, or for a team /hooks/<namespace>/<name of the Secret>',
   405: 'only POST is served',
   413: 'the body exceeds the limit of 3 MiB',
   429: `calls exceed the limit of ${RATE.perSecond} a second`,
@@ -31,7 +32,7 @@ const ANSWERS = {
 };
 type Code = keyof typeof ANSWERS;
 
-/** Serves `/hooks/<secret>`, and resolves with the address as bound. The body is only verified, and never read. */
+/** Serves `/hooks/<secret>` and `/hooks/<namespace>/<secret>`, and resolves with the address as bound. The body is only verified, and never read. */
 export async function serveWebhooks(
   { host, port }: Address,
   environment: Environment,
@@ -47,7 +48,8 @@ export async function serveWebhooks(
   const allowances = new Map<string | undefined, Allowance>();
 
   function tokenOf(name: string): Promise<Buffer | undefined> | undefined {
-    if (!tokens.has(name) && subscribers.of(name).length > 0) tokens.set(name, readToken(environment, name));
+    const [subscriber] = tokens.has(name) ? [] : subscribers.of(name);
+    if (subscriber) tokens.set(name, readToken(environment, subscriber));
     return tokens.get(name);
   }
 
@@ -92,10 +94,18 @@ export async function serveWebhooks(
 
 /** Undefined if the Secret cannot serve. Only the log says so, because the caller is not known. */
 async function readToken(
-  { client, store: { namespace }, log }: Environment,
-  name: string,
+  { client, store, log }: Environment,
+  { metadata, spec }: Subscriber,
 ): Promise<Buffer | undefined> {
-  const secret = await client.get<Secret>({ ...SECRET, namespace, name });
+  const [namespace, name] = [metadata.namespace ?? store.namespace, spec.follow?.webhookSecret ?? ''];
+  // Our own account is in the system namespace, where a team's deployment is refused.
+  if (metadata.namespace === store.namespace) return undefined;
+  const reader = metadata.namespace
+    ? client.impersonate(accountName(namespace, spec.serviceAccount?.name ?? ''))
+    : client;
+  const secret = await reader.get<Secret>({ ...SECRET, namespace, name }).catch((error: unknown) => {
+    if (!reader.impersonating || !hasStatus(error, 403)) throw error;
+  });
   try {
     // `echo` and editors end a value with a newline.
     const token =
@@ -103,7 +113,7 @@ async function readToken(
       decodeSecret(secret)
         .token?.toString('latin1')
         .replace(/\r?\n$/, '');
-    if (!token) throw new Error(`Secret ${namespace}/${name} must exist, and have the key "token"`);
+    if (!token) throw new Error(`Secret ${namespace}/${name} must exist, be readable, and have the key "token"`);
     return Buffer.from(token, 'latin1');
   } catch (error) {
     log.warn({ error: messageOf(error) }, 'cannot verify a webhook');

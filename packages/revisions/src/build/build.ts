@@ -7,6 +7,7 @@ import { runningEntry } from '@rukpak/lifecycle';
 import { applyPatches } from './apply-patches.js';
 import { carryLeftovers } from './carry-leftovers.js';
 import { checkAgainstCluster } from './check-against-cluster.js';
+import { confine } from './confine.js';
 import { honourWaves } from './honour-waves.js';
 import { normalize } from './normalize.js';
 import { refuseEncrypted } from './refuse-encrypted.js';
@@ -20,6 +21,7 @@ import { warnOfMisplacedChecks } from './warn-of-misplaced-checks.js';
 const BUILD_STEPS: readonly BuildStep[] = [
   honourWaves,
   normalize,
+  confine,
   checkAgainstCluster,
   carryLeftovers,
   spareSkipped,

@@ -26,6 +26,8 @@ export interface BuildRequest {
   /** From `resolveConfig`. */
   config: unknown;
   systemNamespace: string;
+  /** For a team's deployment: the namespace that all of its objects must be in. */
+  confinedTo?: string;
   /** Absent in an offline build. */
   cluster?: { target: Target; history: History };
 }
@@ -56,7 +58,7 @@ export interface Build {
 
 export function renderInputOf(request: BuildRequest, content: RenderInput['content']): RenderInput {
   const { name, spec, bundleClass, config, systemNamespace, cluster } = request;
-  const { installNamespace, adopt = false } = spec;
+  const { installNamespace = request.confinedTo, adopt = false } = spec;
   return {
     name,
     content,

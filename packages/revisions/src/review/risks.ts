@@ -10,6 +10,7 @@ const FAR_REACHING_KINDS = [
   'MutatingWebhookConfiguration.admissionregistration.k8s.io',
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
   'BundleDeployment.core.rukpak.io',
+  'NamespacedBundleDeployment.core.rukpak.io',
 ];
 
 /** Each says what is risky about a change to the named object, if anything. */

@@ -4,9 +4,10 @@ import { join } from 'node:path';
 import { proxyFor, systemAuthorities } from '@rukpak/kube/internal';
 
 import { InvalidInput } from '../../failure.js';
+import { endpointOf, vetHost } from '../address-guard.js';
 import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credentials.js';
 import type { FetchContext } from '../source.js';
-import type { GitSource, Remote } from './remote.js';
+import { sshEndpointOf, type GitSource, type Remote } from './remote.js';
 import { sshCommand } from './ssh-user.js';
 
 // printf is built into the shell, so the password is never among a process's arguments.
@@ -32,7 +33,7 @@ export function prepareAccess(
 ): Promise<Access> {
   return remote.transport === 'http'
     ? httpAccess(remote.url, auth, home, context, loginRemedy)
-    : sshAccess(auth, home, context);
+    : sshAccess(remote.address, auth, home, context);
 }
 
 async function httpAccess(
@@ -62,6 +63,14 @@ async function httpAccess(
   }
   // With the h, curl leaves it to the proxy to resolve the name, as Go does.
   const proxy = proxyFor(url)?.replace(/^socks5:/, 'socks5h:');
+  if (network.confinement) {
+    const { host, port } = endpointOf(url);
+    const addresses = await vetHost(network.confinement, { host, port, isProxied: Boolean(proxy) });
+    const dialled = addresses?.map(({ address, family }) => (family === 6 ? `[${address}]` : address));
+    if (dialled && !host.startsWith('[')) config['http.curloptResolve'] = `${host}:${port}:${dialled.join(',')}`;
+    // git would follow one to any address.
+    config['http.followRedirects'] = 'false';
+  }
   return {
     env: { RUKPAK_USERNAME: login?.username, RUKPAK_PASSWORD: login?.password, all_proxy: proxy },
     config,
@@ -69,11 +78,20 @@ async function httpAccess(
     hints: [
       [/Authentication failed|could not read Username|error: 40[13]/, loginRemedy ?? loginHint(secret, references)],
       [/certificate/, AUTH_TRUST_HINT],
+      [
+        /error: 30[1278]/,
+        'a NamespacedBundleDeployment follows no redirect of git: give the final URL, which often ends in .git',
+      ],
     ],
   };
 }
 
-async function sshAccess(auth: GitSource['auth'], home: string, context: FetchContext): Promise<Access> {
+async function sshAccess(
+  address: string,
+  auth: GitSource['auth'],
+  home: string,
+  context: FetchContext,
+): Promise<Access> {
   const { references, signal } = context;
   const name = auth?.secret?.name;
   if (!name) {
@@ -103,6 +121,10 @@ async function sshAccess(auth: GitSource['auth'], home: string, context: FetchCo
     'ServerAliveInterval 30',
     'LogLevel ERROR',
   ];
+  const { host, port } = sshEndpointOf(address);
+  const [vetted] = (await vetHost(context.network.confinement, { host, port })) ?? [];
+  const known = host.replace(/^\[|\]$/g, '').toLowerCase();
+  if (vetted) settings.push(`HostName ${vetted.address}`, `HostKeyAlias ${port === 22 ? known : `[${known}]:${port}`}`);
   await writeFile(join(home, 'key'), asLines(key), { mode: 0o600 });
   await writeFile(join(home, 'known_hosts'), verify && knownHosts ? asLines(knownHosts) : '');
   await writeFile(join(home, 'ssh_config'), `${settings.join('\n')}\n`);

@@ -76,28 +76,31 @@ async function fetchAll(
   const options = { authorities: [network.extraCa], skipVerify: auth?.insecureSkipVerify, trustHint: AUTH_TRUST_HINT };
   const inTurn = pLimit(AT_ONCE);
   let bytes = 0;
-  await withWebClient({ ...options, account: login?.username, signal }, async (client) => {
-    const server: Server = {
-      client,
-      batchUrl: new URL(`${remote.address.replace(/\/+$/, '')}/objects/batch`),
-      authorization: login && basicAuthorization(login),
-      loginRemedy: loginHint(auth?.secret?.name, references),
-    };
-    for (let start = 0; start < pointers.length; start += BATCH_SIZE) {
-      const batch = pointers.slice(start, start + BATCH_SIZE);
-      const answers = await askFor(server, batch);
-      const take = async (pointer: LfsPointer): Promise<Buffer> => {
-        enforceLimit(limits, 'downloadBytes', (bytes += pointer.size));
-        const answer = answers.find((each) => fieldAt(each, 'oid') === pointer.oid);
-        return download(server, pointer, answer);
+  await withWebClient(
+    { ...options, confinement: context.network.confinement, account: login?.username, signal },
+    async (client) => {
+      const server: Server = {
+        client,
+        batchUrl: new URL(`${remote.address.replace(/\/+$/, '')}/objects/batch`),
+        authorization: login && basicAuthorization(login),
+        loginRemedy: loginHint(auth?.secret?.name, references),
       };
-      await inTurn.map(batch, async (pointer) => {
-        const outcome = await take(pointer).catch((error: unknown) => new Error(messageOf(error)));
-        if (!signal.aborted) outcomes.set(pointer.oid, outcome);
-      });
-      signal.throwIfAborted();
-    }
-  });
+      for (let start = 0; start < pointers.length; start += BATCH_SIZE) {
+        const batch = pointers.slice(start, start + BATCH_SIZE);
+        const answers = await askFor(server, batch);
+        const take = async (pointer: LfsPointer): Promise<Buffer> => {
+          enforceLimit(limits, 'downloadBytes', (bytes += pointer.size));
+          const answer = answers.find((each) => fieldAt(each, 'oid') === pointer.oid);
+          return download(server, pointer, answer);
+        };
+        await inTurn.map(batch, async (pointer) => {
+          const outcome = await take(pointer).catch((error: unknown) => new Error(messageOf(error)));
+          if (!signal.aborted) outcomes.set(pointer.oid, outcome);
+        });
+        signal.throwIfAborted();
+      }
+    },
+  );
 }
 
 /** `.lfsconfig` may name another server, which then gets no login. */

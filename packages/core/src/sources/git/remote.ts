@@ -29,6 +29,11 @@ export function parseRemote(repository: string): Remote {
   );
 }
 
+export function sshEndpointOf(address: string): { host: string; port: number } {
+  const [, , host = '', port = ':22'] = SSH_URL.exec(address) ?? SCP_LIKE.exec(address) ?? [];
+  return { host, port: Number(port.slice(1)) };
+}
+
 export function parseRef({ branch, tag, commit }: GitSource['ref']): Ref {
   if (commit) {
     if (!/^[0-9a-f]{40}$/i.test(commit)) {

@@ -80,10 +80,16 @@ export class Registry {
     return this.#named(this.#request(use));
   }
 
-  /** Stands for the address, the credential's bytes and the TLS settings. Only those who have all three share an answer. */
+  /** Stands for the address, the credential's bytes, the TLS settings and the team. Only those who agree in all share an answer. */
   get identity(): string {
     const { repository, secret, certificateData, skipVerify = false, loginHint } = this.#access;
-    const parts = [nameOf(repository), secret?.entries ?? loginHint, certificateData, skipVerify];
+    const parts = [
+      nameOf(repository),
+      secret?.entries ?? loginHint,
+      certificateData,
+      skipVerify,
+      this.#context.network.confinement?.namespace,
+    ];
     return createHash('sha256').update(JSON.stringify(parts)).digest('base64');
   }
 
@@ -107,7 +113,13 @@ export class Registry {
   async #request<T>(use: (session: RegistrySession) => Promise<T>): Promise<T> {
     const { repository, secret, loginHint, certificateData, skipVerify, trustHint } = this.#access;
     const { network, signal } = this.#context;
-    const options = { authorities: [network.extraCa, certificateData], skipVerify, trustHint, signal };
+    const options = {
+      authorities: [network.extraCa, certificateData],
+      skipVerify,
+      trustHint,
+      confinement: network.confinement,
+      signal,
+    };
     const failures: Failure[] = [];
     for (const location of locationsOf(repository, network.mirrors)) {
       for (const credentials of credentialsFor(secret, location, loginHint)) {

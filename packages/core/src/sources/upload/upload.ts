@@ -1,7 +1,8 @@
-import type { Bundle, BundleSource } from '@rukpak/api';
+import { NAMESPACED_DEPLOYMENT, ownerLabels, type Bundle, type BundleSource } from '@rukpak/api';
 
 import { readArchive } from '../../archive/archive.js';
 import { DamagedBlob, blobSecretName, type BlobId, type ChunkStore } from '../../chunk-store.js';
+import { deploymentOf } from '../../predicates.js';
 import { gatherFiles } from '../gather.js';
 import type { Content, Source, SourceContext } from '../source.js';
 
@@ -45,8 +46,11 @@ export async function storeUpload(store: ChunkStore, bundle: Bundle, tgz: Buffer
     return { state: 'refused', message: 'bundle has already been unpacked, cannot change content of existing bundle' };
   }
   const { name, uid = '' } = metadata;
-  const ownerReferences = [{ apiVersion, kind, name, uid }];
-  await store.put(uploadId(bundle), { bytes: tgz, note: { bundleUid: uid } }, { ownerReferences });
+  // A team's Bundle is no object, so its provisioner finds the upload by its labels in order to delete it.
+  const ownership = metadata.namespace
+    ? { labels: ownerLabels(deploymentOf(bundle) ?? '', NAMESPACED_DEPLOYMENT.kind) }
+    : { ownerReferences: [{ apiVersion, kind, name, uid }] };
+  await store.put(uploadId(bundle), { bytes: tgz, note: { bundleUid: uid } }, ownership);
   return { state: 'stored' };
 }
 

@@ -16,7 +16,6 @@ import {
 } from '@rukpak/revisions';
 
 import type { Context, Performers } from '../context.js';
-import { claimBundles } from '../generated-bundles.js';
 import { loadedRevision } from './records.js';
 import { mayNeedApproval, planToApprove } from './review.js';
 import { supplemented } from './rollout.js';
@@ -30,7 +29,7 @@ export const buildActions: Performers<BuildAction> = {
   },
 
   async digestRestored(context, { entry }) {
-    await claimBundles(context.runtime, context.deployment);
+    await context.runtime.keeper.claim(context.deployment);
     return inputDigest(entry.pin?.digest, await requestFor(context));
   },
 
@@ -89,15 +88,17 @@ async function requestFor(context: Context): Promise<BuildRequest> {
     bundleClass: deployment.spec.template.spec.provisionerClassName,
     config: await resolveConfig(runner.format, deployment.spec, references),
     systemNamespace,
+    confinedTo: deployment.metadata.namespace,
     cluster: { target, history },
   };
 }
 
 async function contentToRender(context: Context, request: BuildRequest, bundle: Bundle): Promise<Files | Waiting> {
-  const { content, metrics } = context.runtime;
-  const files = await content.read(bundle);
+  const { keeper, metrics } = context.runtime;
+  const files = await keeper.read(bundle);
   if (!files) return waiting(`the lost content of the ${bundle.metadata.name} Bundle to be fetched again`, 2000);
-  const wait = mayNeedApproval(context) ? undefined : await createPrerequisites(context, request, files);
+  const wait =
+    mayNeedApproval(context) || request.confinedTo ? undefined : await createPrerequisites(context, request, files);
   if (!wait) metrics.renders.inc();
   return wait ?? files;
 }

@@ -43,7 +43,7 @@ export const operatorActions: Performers<'checkRequirements' | 'checkRunningNeed
 
 /** What a catalog must know to name the next bundle. */
 export async function siteOf(context: Context): Promise<Site> {
-  const { config, installNamespace } = context.deployment.spec;
+  const { config, installNamespace = context.deployment.metadata.namespace } = context.deployment.spec;
   const kubernetesVersion = await context.runtime.operators.kubernetesVersion();
   return { running: await runningOperator(context), config, installNamespace, kubernetesVersion };
 }

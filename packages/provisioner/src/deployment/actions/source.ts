@@ -5,7 +5,6 @@ import { readPolicy } from '@rukpak/core/internal';
 import { pinnedTemplate } from '@rukpak/revisions';
 
 import type { Performers } from '../context.js';
-import { deleteFailingBundles, ensureBundle } from '../generated-bundles.js';
 import { siteOf } from './operators.js';
 
 export const sourceActions: Performers<'lookUp' | 'readPolicy' | 'checkSignature' | 'forgetFailures' | 'ensureBundle'> =
@@ -30,12 +29,12 @@ export const sourceActions: Performers<'lookUp' | 'readPolicy' | 'checkSignature
 
     async forgetFailures({ runtime, deployment, memory }) {
       memory.render = undefined;
-      await deleteFailingBundles(runtime, deployment.metadata.name);
+      await runtime.keeper.deleteFailing(deployment.metadata.name);
     },
 
-    async ensureBundle({ runtime, deployment }, { selection }) {
+    async ensureBundle({ runtime, deployment, history }, { selection }) {
       const template = pinnedTemplate(deployment.spec.template, selection);
-      const bundle = await ensureBundle(runtime, deployment, template);
+      const bundle = await runtime.keeper.ensure(deployment, template, history.ledger);
       if (deployment.spec.verify) requireSamePin(bundle, template);
       return { bundle, unpacked: isUnpacked(bundle) };
     },

@@ -4,7 +4,6 @@ import { uninstallSteps } from '@rukpak/revisions';
 
 import { removeFinalizer } from '../../finalizers.js';
 import type { Performers } from '../context.js';
-import { deleteBundles, wasOrphaned } from '../generated-bundles.js';
 import { reportDetached } from './change-events.js';
 import { loadedRevision } from './records.js';
 import { executionOf } from './rollout.js';
@@ -12,7 +11,8 @@ import { executionOf } from './rollout.js';
 type UninstallAction = 'checkOrphaned' | 'uninstall' | 'forgetOutcomes' | 'deleteBundles' | 'removeFinalizer';
 
 export const uninstallActions: Performers<UninstallAction> = {
-  checkOrphaned: ({ runtime, deployment }) => wasOrphaned(runtime, deployment),
+  checkOrphaned: async ({ runtime, deployment, memory }) =>
+    memory.sawOrphaning ?? runtime.keeper.wasOrphaned(deployment),
 
   async uninstall(context) {
     const { target, history } = context;
@@ -29,7 +29,7 @@ export const uninstallActions: Performers<UninstallAction> = {
     await runner.format.forget?.({ name: target.owner.id, namespace, cluster: target.client });
   },
 
-  deleteBundles: ({ runtime, deployment }) => deleteBundles(runtime, deployment.metadata.name),
+  deleteBundles: ({ runtime, deployment }) => runtime.keeper.delete(deployment.metadata.name),
 
   async removeFinalizer({ runtime, deployment }) {
     await removeFinalizer(runtime.client, deployment, UNINSTALL_FINALIZER);

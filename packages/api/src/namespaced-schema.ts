@@ -1,0 +1,30 @@
+import * as z from 'zod';
+
+import { MAX_DEPLOYMENT_NAME } from './names.js';
+import { cel, objectName, text } from './schema-parts.js';
+import { deploymentSpecSchema } from './schema.js';
+
+export const namespacedSpecSchema = deploymentSpecSchema
+  .omit({ installNamespace: true })
+  .extend({
+    serviceAccount: z
+      .object({ name: objectName('Name of the ServiceAccount.').regex(/^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/) })
+      .describe('An account of the same namespace. The deployment can do only what that account may do.'),
+    dependsOn: z
+      .array(
+        z
+          .object({ name: text(MAX_DEPLOYMENT_NAME, 'Name of a NamespacedBundleDeployment.').min(1) })
+          .describe('A dependency.'),
+      )
+      .max(64)
+      .describe('Deployments of the same namespace that must be Installed and Healthy before an install or upgrade.')
+      .optional(),
+  })
+  .meta({
+    description:
+      "What to install, and how. Every Secret and ConfigMap that it names is in the deployment's own namespace.",
+    ...cel([
+      'self.provisionerClassName == self.template.spec.provisionerClassName',
+      'give spec.provisionerClassName and spec.template.spec.provisionerClassName the same value',
+    ]),
+  });

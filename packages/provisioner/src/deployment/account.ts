@@ -1,0 +1,19 @@
+import type { BundleDeployment } from '@rukpak/api';
+import type { KubeClient } from '@rukpak/kube';
+
+/** The identity under which a deployment's objects are read and written. */
+export function clientFor(
+  client: KubeClient,
+  { metadata, spec }: BundleDeployment,
+  systemNamespace: string,
+): KubeClient {
+  // A team's is never ours, even if a changed CRD has let one without an account in.
+  if (metadata.namespace) return client.impersonate(accountName(metadata.namespace, spec.serviceAccount?.name ?? ''));
+  if (!spec.serviceAccount) return client;
+  const { name, namespace = spec.installNamespace ?? systemNamespace } = spec.serviceAccount;
+  return client.impersonate(accountName(namespace, name));
+}
+
+export function accountName(namespace: string, name: string): string {
+  return `system:serviceaccount:${namespace}:${name}`;
+}

@@ -1,0 +1,99 @@
+import type { BundleDeployment } from '@rukpak/api';
+import { needsReconcile } from '@rukpak/core';
+import type { Result, WorkQueue } from '@rukpak/kube';
+
+import { withShutdown, type Environment } from '../environment.js';
+import { createQueue } from '../queue.js';
+import type { Runtime } from '../runtime.js';
+import type { DeploymentMemory } from './context.js';
+import { reconcileDeployment } from './reconcile.js';
+
+/** What differs between the platform's deployments and those of one team. */
+export interface Owners {
+  controller: string;
+  /** From the filtered cache. */
+  get(name: string): BundleDeployment | undefined;
+  /** What the deployment is reconciled with. Or else it has been dealt with, and this is the result. */
+  runtimeFor(deployment: BundleDeployment): Promise<Runtime | Result>;
+  /** Nothing is remembered of that deployment any more. */
+  onForgotten?(name: string): void;
+}
+
+/** Reconciles deployments by name, and remembers each of them between its reconciles. */
+export class DeploymentQueue {
+  readonly queue: WorkQueue;
+  readonly #owners: Owners;
+  readonly #memories = new Map<string, DeploymentMemory & { uid?: string; runtime: Runtime }>();
+
+  constructor(environment: Environment, owners: Owners) {
+    this.#owners = owners;
+    this.queue = createQueue(environment, owners.controller, (name) => this.#reconcile(name));
+  }
+
+  /** Takes in an event of the deployments' watch. */
+  notice(name: string, current: BundleDeployment | undefined, previous: BundleDeployment | undefined): void {
+    const memory = this.#memories.get(name);
+    // Another shard may write the ledger before the deployment is back, even if no reconcile comes between.
+    if (!previous) memory?.runtime.revisions.forget(name);
+    if (memory && current?.metadata.uid === memory.uid && current?.metadata.finalizers?.includes('orphan'))
+      memory.sawOrphaning = true;
+    // Deleting raises the generation too.
+    if (current?.metadata.generation !== previous?.metadata.generation)
+      memory?.overtaken?.abort(new Error('the deployment has changed'));
+    if (needsReconcile(current, previous)) this.queue.add(name);
+  }
+
+  /** Every secondary event passes through the filtered cache here. Skipping this step was RukPak's bug. */
+  wake(name: string | undefined): void {
+    if (name && this.#owners.get(name)) this.queue.add(name);
+  }
+
+  uses(runtime?: Runtime): boolean {
+    return [...this.#memories.values()].some((memory) => !runtime || memory.runtime === runtime);
+  }
+
+  async #reconcile(name: string): Promise<Result | undefined> {
+    const cached = this.#owners.get(name);
+    // Gone from the cache may only mean moved to another shard. Nothing but a deletionTimestamp uninstalls.
+    if (!cached || this.#memories.get(name)?.uid !== cached.metadata.uid) this.#forget(name);
+    if (!cached) return undefined;
+    const runtime = await this.#owners.runtimeFor(cached);
+    const deployment = this.#owners.get(name);
+    // That change has queued it again.
+    if (
+      !deployment ||
+      deployment.metadata.uid !== cached.metadata.uid ||
+      deployment.metadata.generation !== cached.metadata.generation
+    )
+      return undefined;
+    if (this.#memories.has(name) && this.#memories.get(name)?.runtime !== runtime) this.#forget(name);
+    if (!('tracker' in runtime)) return runtime;
+
+    const memory = this.#memories.get(name) ?? { uid: deployment.metadata.uid, runtime };
+    this.#memories.set(name, memory);
+    const named = runtime.references.open(readerOf(name), () => this.wake(name));
+    return withShutdown(runtime.signal, async (controller) => {
+      memory.overtaken = controller;
+      const result = await reconcileDeployment(runtime, deployment, named, memory, controller.signal).finally(
+        () => (memory.overtaken = undefined),
+      );
+      if (!controller.signal.aborted) runtime.tracker.sweep(name);
+      return result;
+    });
+  }
+
+  #forget(name: string): void {
+    const { runtime } = this.#memories.get(name) ?? {};
+    this.#memories.delete(name);
+    runtime?.follower.stop(name);
+    runtime?.references.close(readerOf(name));
+    runtime?.tracker.release(name);
+    runtime?.revisions.forget(name);
+    runtime?.dependencies.watch(name, []);
+    this.#owners.onForgotten?.(name);
+  }
+}
+
+function readerOf(name: string): string {
+  return `BundleDeployment/${name}`;
+}

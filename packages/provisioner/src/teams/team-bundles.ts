@@ -1,0 +1,188 @@
+import { isDeepStrictEqual } from 'node:util';
+
+import { NAMESPACED_DEPLOYMENT, OWNER_KIND_LABEL, OWNER_NAME_LABEL, STORE_LABEL } from '@rukpak/api';
+import type { Bundle, BundleDeployment, BundleTemplate } from '@rukpak/api';
+import { deploymentOf, type Files } from '@rukpak/core';
+import { teamBundle, type Lookups } from '@rukpak/core/internal';
+import { SECRET, type Result, type WorkQueue } from '@rukpak/kube';
+import type { Ledger } from '@rukpak/lifecycle';
+
+import { ContentStore } from '../bundle/content-store.js';
+import { unpackBundle } from '../bundle/reconcile.js';
+import { mergeConditions } from '../conditions.js';
+import type { BundleKeeper } from '../deployment/bundle-keeper.js';
+import type { Environment } from '../environment.js';
+import { createQueue } from '../queue.js';
+import type { ReferenceWatcher } from '../references.js';
+import type { Unpacker } from '../runtime.js';
+import { isMarkOrphaned, leaveMark, markRef } from './orphan-mark.js';
+
+export interface TeamDeployments {
+  wake(deployment: string): void;
+  /** They are read as the deployment's account. */
+  referencesOf(deployment: string): ReferenceWatcher | undefined;
+}
+
+interface Holdings {
+  isMarked?: boolean;
+  /** The names of the Bundles that may have something stored. Undefined until the namespace has been looked through. */
+  stored?: Set<string>;
+  /** Bundles whose pin is to be found anew. */
+  unpinned: Set<string>;
+}
+
+/** A team's Bundles exist only here. They are unpacked as any other, and their content is stored in its namespace. */
+export class TeamBundles implements BundleKeeper {
+  readonly #bundles = new Map<string, Bundle>();
+  readonly #holdings = new Map<string, Holdings>();
+  readonly #unpacker: Unpacker;
+  readonly #queue: WorkQueue;
+
+  constructor(
+    environment: Environment,
+    lookups: Lookups,
+    private readonly deployments: TeamDeployments,
+  ) {
+    const write: Unpacker['status']['write'] = async (bundle, fields, updates) => {
+      const conditions = mergeConditions(bundle.status?.conditions ?? [], updates, undefined, new Date());
+      const written = { ...bundle, status: { ...fields, conditions } };
+      const known = this.#bundles.get(bundle.metadata.name);
+      if (known?.metadata !== bundle.metadata) return written;
+      this.#bundles.set(bundle.metadata.name, written);
+      if (!isDeepStrictEqual(known.status, written.status)) deployments.wake(deploymentOf(bundle) ?? '');
+      return written;
+    };
+    this.#unpacker = {
+      ...environment,
+      lookups,
+      content: new ContentStore(environment, () => false),
+      status: { write },
+    };
+    this.#queue = createQueue(environment, 'namespacedbundle', (name) => this.#unpack(name));
+    this.#queue.start();
+  }
+
+  ofOurClass(name: string): Bundle | undefined {
+    return this.#bundles.get(name);
+  }
+
+  allOfOurClass(): Bundle[] {
+    return [...this.#bundles.values()];
+  }
+
+  async ensure(deployment: BundleDeployment, template: BundleTemplate, { entries }: Ledger): Promise<Bundle> {
+    await this.claim(deployment);
+    const blank = teamBundle(deployment, template);
+    const { name } = blank.metadata;
+    const known = this.#bundles.get(name);
+    if (known) return known;
+
+    const { stored, unpinned } = this.#holdingsOf(deployment.metadata.name);
+    // Lost content is fetched from what it came from, and not from what a branch or a tag means by now.
+    const earlier = unpinned.delete(name) ? undefined : entries.findLast(({ bundle }) => bundle === name)?.pin;
+    const pin = await this.#unpacker.content.pinOf({ ...blank, status: {} });
+    const status = pin ? { phase: 'Unpacked', pin } : earlier && { pin: earlier };
+    const bundle = { ...blank, status };
+    this.#bundles.set(name, bundle);
+    stored?.add(name);
+    if (!pin) this.#queue.add(name);
+    return bundle;
+  }
+
+  async claim(deployment: BundleDeployment): Promise<void> {
+    const holdings = this.#holdingsOf(deployment.metadata.name);
+    if (holdings.isMarked || deployment.metadata.deletionTimestamp) return;
+    await leaveMark(this.#unpacker.client, deployment);
+    holdings.isMarked = true;
+  }
+
+  wasOrphaned(deployment: BundleDeployment): Promise<boolean> {
+    return isMarkOrphaned(this.#unpacker.client, deployment);
+  }
+
+  async read(bundle: Bundle): Promise<Files | undefined> {
+    const files = await this.#unpacker.content.read(bundle);
+    const { name } = bundle.metadata;
+    if (files || this.#bundles.get(name)?.status?.phase !== 'Unpacked') return files;
+    this.#bundles.set(name, { ...bundle, status: { pin: bundle.status?.pin } });
+    this.#queue.add(name);
+    return undefined;
+  }
+
+  async delete(deployment: string, keep?: readonly string[]): Promise<void> {
+    const { client, store } = this.#unpacker;
+    const holdings = this.#holdingsOf(deployment);
+    // At the end also what a fetch that was under way has stored since.
+    if (!keep || !holdings.stored) holdings.stored = await this.#storedFor(deployment);
+    for (const name of [...holdings.stored].filter((stored) => !keep?.includes(stored))) {
+      this.#drop(name);
+      for (const purpose of ['content', 'upload'] as const) await store.delete({ purpose, name });
+      holdings.stored.delete(name);
+    }
+    if (!keep) await client.delete(markRef(store.namespace, deployment));
+  }
+
+  async deleteFailing(deployment: string): Promise<void> {
+    for (const { metadata } of this.#of(deployment).filter(({ status }) => status?.phase === 'Failing')) {
+      this.#drop(metadata.name);
+      this.#holdingsOf(deployment).unpinned.add(metadata.name);
+    }
+  }
+
+  forget(deployment: string): void {
+    for (const { metadata } of this.#of(deployment)) this.#drop(metadata.name);
+    this.#holdings.delete(deployment);
+  }
+
+  drain(): Promise<void> {
+    return this.#queue.drain();
+  }
+
+  async #unpack(name: string): Promise<Result | undefined> {
+    const bundle = this.#bundles.get(name);
+    const watcher = bundle && this.deployments.referencesOf(deploymentOf(bundle) ?? '');
+    if (!watcher) return undefined;
+    const result = await unpackBundle(
+      this.#unpacker,
+      bundle,
+      watcher.open(readerOf(name), () => this.#queue.add(name)),
+    );
+    // It was dropped while it was fetched, so nothing else would find its content.
+    if (!this.#bundles.has(name) && !bundle.status?.pin)
+      await this.#unpacker.store.delete({ purpose: 'content', name });
+    return result;
+  }
+
+  async #storedFor(deployment: string): Promise<Set<string>> {
+    const {
+      client,
+      store: { namespace },
+    } = this.#unpacker;
+    const labelSelector = `${OWNER_KIND_LABEL}=${NAMESPACED_DEPLOYMENT.kind},${OWNER_NAME_LABEL}=${deployment},${STORE_LABEL}`;
+    const secrets = await client.list(SECRET, { namespace, labelSelector, metadataOnly: true });
+    const names = secrets.flatMap(
+      ({ metadata }) => /^rukpak\.(?:content|upload)\.\d+\.(.+)/.exec(metadata.name)?.[1] ?? [],
+    );
+    return new Set([...names, ...this.#of(deployment).map(({ metadata }) => metadata.name)]);
+  }
+
+  #drop(name: string): void {
+    const bundle = this.#bundles.get(name);
+    if (bundle) this.deployments.referencesOf(deploymentOf(bundle) ?? '')?.close(readerOf(name));
+    this.#bundles.delete(name);
+  }
+
+  #of(deployment: string): Bundle[] {
+    return this.allOfOurClass().filter((bundle) => deploymentOf(bundle) === deployment);
+  }
+
+  #holdingsOf(deployment: string): Holdings {
+    const holdings = this.#holdings.get(deployment) ?? { unpinned: new Set<string>() };
+    this.#holdings.set(deployment, holdings);
+    return holdings;
+  }
+}
+
+function readerOf(bundle: string): string {
+  return `Bundle/${bundle}`;
+}

@@ -1,0 +1,94 @@
+import {
+  OWNER_KIND_LABEL,
+  OWNER_NAME_LABEL,
+  STORE_LABEL,
+  UNINSTALL_FINALIZER,
+  type BundleDeployment,
+} from '@rukpak/api';
+import { NAMESPACE, SECRET, refOf, type Result } from '@rukpak/kube';
+import { condition } from '@rukpak/lifecycle';
+
+import { awaitsFinalizer, removeFinalizer } from '../finalizers.js';
+import type { Runtime } from '../runtime.js';
+
+// No watch tells of a new ServiceAccount, or of a place that has come free.
+const RETRY_MS = 3000;
+
+/**
+ * Deals with a team's deployment that cannot be reconciled, and gives undefined for one that can. `elders` is how many
+ * of its namespace were there before it.
+ */
+export async function turnAway(
+  platform: Runtime,
+  deployment: BundleDeployment,
+  elders: number,
+): Promise<Result | undefined> {
+  const { client, store, options } = platform;
+  const { namespace = '', deletionTimestamp } = deployment.metadata;
+  if (namespace === store.namespace) {
+    // Its records would take the place of a BundleDeployment's, and its account could be ours.
+    const why = `${namespace} is the provisioners' own namespace: create the deployment in another, or use a BundleDeployment`;
+    return deletionTimestamp ? letGo(platform, deployment) : refuse(platform, deployment, why, {});
+  }
+
+  // The API server would let us act as an account that is gone, for as long as its bindings stand.
+  const name = deployment.spec.serviceAccount?.name ?? '';
+  const account = await client.get(
+    { apiVersion: 'v1', kind: 'ServiceAccount', namespace, name },
+    { metadataOnly: true },
+  );
+  if (deletionTimestamp) {
+    const home = await client.get({ ...NAMESPACE, name: namespace }, { metadataOnly: true });
+    // Kubernetes deletes everything in it, our records and the account's rights included.
+    if (home?.metadata.deletionTimestamp) return letGo(platform, deployment);
+    return account ? undefined : abandon(platform, deployment, name);
+  }
+  if (!account)
+    return refuse(
+      platform,
+      deployment,
+      `ServiceAccount ${namespace}/${name} does not exist: create it, or name another in spec.serviceAccount.name`,
+    );
+  if (elders < options.namespacedMaxDeployments) return undefined;
+  const limit = `the limit of ${options.namespacedMaxDeployments} deployments for this provisioner`;
+  return refuse(
+    platform,
+    deployment,
+    `the namespace has reached ${limit}: delete one, or ask the platform team to raise --namespaced-max-deployments`,
+  );
+}
+
+async function refuse(
+  { status }: Runtime,
+  deployment: BundleDeployment,
+  message: string,
+  result: Result = { requeueAfterMs: RETRY_MS },
+): Promise<Result> {
+  const Installed = condition('False', deployment.status?.activeBundle ? 'ReconcileFailed' : 'InstallFailed', message);
+  const Healthy = condition('False', 'InstallationStatusFalse', 'Installed condition is false');
+  await status.write(deployment, deployment.status ?? {}, { Installed, Healthy, Progressing: null });
+  return result;
+}
+
+/** Nobody is left to delete the objects as, and they are never deleted as us. */
+async function abandon(platform: Runtime, deployment: BundleDeployment, account: string): Promise<Result> {
+  const { client, events } = platform;
+  if (!(await awaitsFinalizer(client, deployment, UNINSTALL_FINALIZER))) return {};
+  const { namespace, name } = deployment.metadata;
+  const owned = `${OWNER_KIND_LABEL}=${deployment.kind},${OWNER_NAME_LABEL}=${name}`;
+  const message = `Kept every object, because ServiceAccount ${namespace}/${account} is gone: delete those labelled ${owned} yourself`;
+  await events.record(deployment, 'Kept', message);
+  for (const record of await client.list(SECRET, {
+    namespace,
+    labelSelector: `${owned},${STORE_LABEL}`,
+    metadataOnly: true,
+  }))
+    await client.delete(refOf(record));
+  return letGo(platform, deployment);
+}
+
+async function letGo({ client }: Runtime, deployment: BundleDeployment): Promise<Result> {
+  if (await awaitsFinalizer(client, deployment, UNINSTALL_FINALIZER))
+    await removeFinalizer(client, deployment, UNINSTALL_FINALIZER);
+  return {};
+}
