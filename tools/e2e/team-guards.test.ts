@@ -10,6 +10,7 @@ import { archiveOf } from '../sources/files.js';
 import { createRepository, gitBackend } from '../sources/git-server.js';
 import { LOGIN, Servers, behindLogin, redirect } from '../sources/loopback-server.js';
 import { MockRegistry, pullSecret } from '../sources/mock-registry.js';
+import { MockSigner } from '../sources/signing.js';
 import { chart, configMapOf } from './helm-fixtures.js';
 import { RBAC, configMap, manifestFiles, namespaceNamed, secret, widgetCrd } from './object-fixtures.js';
 import { operatorBundle } from './registry-fixtures.js';
@@ -294,6 +295,26 @@ describe.concurrent('a team', () => {
       (await fetch(`http://${env.process('plain').addresses.hooks}/hooks/${path}`, { method: 'POST', headers })).status;
     expect([await call('hook'), await call('ours/hook'), await call('waiting/hook')]).toEqual([401, 401, 200]);
     await own.until('app', 'to be asked', ({ status }) => status.lastHandledReconcile);
+  });
+
+  test('installs and patches what is signed by a key of its own namespace', async ({ expect }) => {
+    const own = await TestTeam.create(env, 'careful');
+    const signer = new MockSigner();
+    const image = registry.image('careful', await archiveOf(manifestFiles([configMap(undefined, 'page')])));
+    await env.client.create(secret(SYSTEM_NAMESPACE, 'keys', { 'cosign.pub': signer.publicKey }));
+    await own.client.create(secret('careful', 'pull', pullSecret(allowed.host)));
+    const source = imageSource({ ref: `${allowed.host}/private@${image.digest}`, pullSecret: 'pull' });
+    const patches = [{ patch: toYaml(configMap(undefined, 'page', { patched: 'yes' })) }];
+    await own.deploy('app', 'plain', source, { verify: { secret: 'keys' }, patches });
+    expect(await own.refusal('app')).toContain('Secret careful/keys, which spec.verify.secret names, is not found');
+
+    await own.client.create(secret('careful', 'keys', { 'cosign.pub': signer.publicKey }));
+    await own.until('app', 'to be refused', ({ status }) => JSON.stringify(status).includes('has no signature'));
+    expect(await pageIn('careful')).toBeUndefined();
+    signer.signTag(registry, image.digest);
+    await own.installed('app');
+    await own.says('app', 'Verified', 'cosign.pub');
+    expect((await pageIn('careful')).data.patched).toBe('yes');
   });
 
   test('has a limit on its deployments', async ({ expect }) => {

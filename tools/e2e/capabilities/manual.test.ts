@@ -1,7 +1,8 @@
 import { cp, mkdtemp, symlink, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join } from 'node:path';
 
-import { BUNDLE, BUNDLE_DEPLOYMENT, SYSTEM_NAMESPACE, type BundleDeployment, type BundleSpec } from '@rukpak/api';
+import { BUNDLE, BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT, SYSTEM_NAMESPACE } from '@rukpak/api';
+import type { BundleDeployment, BundleSpec } from '@rukpak/api';
 import { fieldAt, isKind, recordsAt, refOf, toYaml, type KubeObject } from '@rukpak/kube';
 import { buildKustomization, PROVISIONER_IDS, PROVISIONER_NAMES, runCommand, shippedPath } from '@rukpak/local-cluster';
 import { describe, expect, test } from 'vitest';
@@ -12,10 +13,11 @@ import { configMap, namespaceNamed } from '../object-fixtures.js';
 import { operatorBundle } from '../registry-fixtures.js';
 import { bundleOf } from '../scenario.js';
 import { builtApp, useCluster } from '../support/index.js';
+import { ALLOW_LOOPBACK, TestTeam } from '../team-fixtures.js';
 
 const INSTALL_MODES = ['AllNamespaces', 'OwnNamespace', 'SingleNamespace', 'MultiNamespace'];
 
-const env = useCluster();
+const env = useCluster({ args: [ALLOW_LOOPBACK] });
 const examples = manualPages().flatMap(yamlExamples);
 
 const apply = (object: KubeObject) => env.client.apply(object, { fieldManager: 'manual' });
@@ -84,6 +86,14 @@ async function installDeployment({ spec, ...rest }: BundleDeployment) {
   for (const installed of [{ name }, ...(spec.dependsOn ?? [])]) await env.uninstall(installed.name);
 }
 
+async function installForTeam({ metadata: { name }, spec }: BundleDeployment) {
+  const team = await TestTeam.create(env, `team-${name}`);
+  const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === spec.provisionerClassName);
+  const { template: _template, ...settings } = spec;
+  await team.deploy(name, format, env.serve(bundleOf(format, name, [configMap(undefined, name)])), settings);
+  await team.installed(name);
+}
+
 async function unpackBundle(bundle: KubeObject) {
   await env.client.create({ ...bundle, spec: onLoopback(bundle.metadata.name, bundle.spec as BundleSpec) });
   await expect.poll(async () => fieldAt(await env.get(refOf(bundle)), 'status', 'phase')).toBe('Unpacked');
@@ -95,6 +105,7 @@ describe('the YAML examples', () => {
   test.each(examples.filter(({ type }) => type === 'object'))('$where is valid and installs', async ({ object }) => {
     await validate(object);
     if (isKind(object, BUNDLE_DEPLOYMENT)) await installDeployment(object);
+    else if (isKind(object, NAMESPACED_DEPLOYMENT)) await installForTeam(object);
     else if (isKind(object, BUNDLE)) await unpackBundle(object);
     else await apply(object);
   });
