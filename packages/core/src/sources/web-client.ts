@@ -1,10 +1,11 @@
 import { STATUS_CODES } from 'node:http';
+import type { Readable } from 'node:stream';
 
 import { Failure, messageOf, type FailureReason } from '@rukpak/kube';
 import { dispatcherFor, proxyFor } from '@rukpak/kube/internal';
 import type { Dispatcher } from 'undici';
 
-import { CutOff, type ByteStream } from '../archive/byte-stream.js';
+import { CutOff, metered, type ByteStream } from '../archive/byte-stream.js';
 import { endpointOf, vetHost, type Confinement } from './address-guard.js';
 import { displayUrl } from './credentials.js';
 import { Throttle } from './throttle.js';
@@ -141,7 +142,7 @@ export class WebClient {
         status: statusCode,
         statusLine: `${statusCode} ${STATUS_CODES[statusCode] ?? ''}`.trim(),
         header: (name) => [headers[name] ?? []].flat().join(', ') || undefined,
-        body: download(body, what),
+        body: download(body, Number(headers['content-length']), what),
         discard: () => body.dump(),
       };
     } catch (error) {
@@ -174,10 +175,14 @@ export function isWebUrl({ protocol }: URL): boolean {
   return protocol === 'http:' || protocol === 'https:';
 }
 
-async function* download(body: ByteStream, what: string): ByteStream {
+async function* download(body: Readable, length: number, what: string): ByteStream {
+  let received = 0;
   try {
-    yield* body;
+    yield* metered(body, (total) => (received = total));
   } catch (error) {
+    // undici fails a body that has arrived whole if the server closes the idle connection before a slow reader is done.
+    const rest: unknown = received + body.readableLength === length && (body.read() ?? Buffer.alloc(0));
+    if (Buffer.isBuffer(rest) && received + rest.length === length) return yield rest;
     throw new CutOff(`${what}: the download was cut off: ${messageOf(error)}`, { cause: error });
   }
 }
