@@ -9,9 +9,9 @@ import { printData, type DataFormat } from '../output/data.js';
 import { print, say, warn } from '../output/messages.js';
 import { table } from '../output/table.js';
 
-const EXAMPLES = `
-Examples:
-  rukpakctl catalog list registry.example.com/catalog:v4.20
+const LIST_EXAMPLES = `
+  rukpakctl catalog list registry.example.com/catalog:v4.20`;
+const SHOW_EXAMPLES = `
   rukpakctl catalog show ./configs widgets
   rukpakctl catalog show ./configs widgets --channel fast --from 1.0.0 --to 2.x`;
 
@@ -26,16 +26,16 @@ export function registerCatalog(program: Command): void {
   const catalog = program
     .command('catalog')
     .description('look into an OLM catalog, without a cluster')
-    .addHelpText('after', EXAMPLES);
-  const reading = (name: string, description: string): Command =>
+    .addHelpText('after', `\nExamples:${LIST_EXAMPLES}${SHOW_EXAMPLES}`);
+  const reading = (name: string, description: string, examples: string): Command =>
     addCatalogAccessOptions(catalog.command(name))
       .description(description)
       .argument('<catalog>', 'an image or a directory')
       .addOption(outputOption())
-      .addHelpText('after', EXAMPLES);
+      .addHelpText('after', `\nExamples:${examples}`);
 
-  reading('list', "list a catalog's packages").action(list);
-  reading('show', "draw a package's channels, or give the path between two versions")
+  reading('list', "list a catalog's packages", LIST_EXAMPLES).action(list);
+  reading('show', "draw a package's channels, or give the path between two versions", SHOW_EXAMPLES)
     .argument('<package>', 'a package')
     .option('--channel <name>', 'only this channel; for a path, otherwise the default one')
     .option('--from <version>', 'give the path from this version, or from the bundle of this name')
