@@ -150,7 +150,7 @@ spec:
                                 pullSecret:
                                   type: string
                                   maxLength: 253
-                                  description: An image pull Secret in the system namespace.
+                                  description: An image pull Secret in the same namespace.
                                 insecureSkipTLSVerify:
                                   type: boolean
                                   description: Skip the check of the registry's TLS certificate.
@@ -250,7 +250,7 @@ spec:
                                           type: string
                                           maxLength: 253
                                           description: Name of the Secret.
-                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                      description: "A Secret in the same namespace: keys username and password for HTTP(S), or ssh-privatekey and
                                         ssh-knownhosts for SSH."
                                     insecureSkipVerify:
                                       type: boolean
@@ -273,7 +273,7 @@ spec:
                                         type: string
                                         maxLength: 253
                                         description: Name of the ConfigMap.
-                                    description: An immutable ConfigMap in the system namespace.
+                                    description: An immutable ConfigMap in the same namespace.
                                   path:
                                     type: string
                                     maxLength: 512
@@ -315,7 +315,7 @@ spec:
                                           type: string
                                           maxLength: 253
                                           description: Name of the Secret.
-                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                      description: "A Secret in the same namespace: keys username and password for HTTP(S), or ssh-privatekey and
                                         ssh-knownhosts for SSH."
                                     insecureSkipVerify:
                                       type: boolean
@@ -379,7 +379,7 @@ spec:
                                           type: string
                                           maxLength: 253
                                           description: Name of the Secret.
-                                      description: "A Secret in the system namespace: keys username and password for HTTP(S), or ssh-privatekey and
+                                      description: "A Secret in the same namespace: keys username and password for HTTP(S), or ssh-privatekey and
                                         ssh-knownhosts for SSH."
                                     insecureSkipVerify:
                                       type: boolean
@@ -428,7 +428,7 @@ spec:
                                     pullSecret:
                                       type: string
                                       maxLength: 253
-                                      description: An image pull Secret in the system namespace.
+                                      description: An image pull Secret in the same namespace.
                                     insecureSkipTLSVerify:
                                       type: boolean
                                       description: Skip the check of the registry's TLS certificate.
@@ -631,8 +631,8 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                      description: A Secret in the system namespace with the key token. A call to /hooks/<its name> that is signed with that
-                        token makes the provisioner look at once.
+                      description: A Secret in the same namespace with the key token. A call to /hooks/<namespace>/<namespace>/<its name> that
+                        is signed with that token makes the provisioner look at once.
                   description: "Look at the source again and again, and upgrade to what it offers. Default: it is resolved once."
                 verify:
                   type: object
@@ -641,7 +641,7 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                      description: A Secret in the system namespace. Every entry is a public key, in PEM, OpenPGP or SSH form, but for an
+                      description: A Secret in the same namespace. Every entry is a public key, in PEM, OpenPGP or SSH form, but for an
                         optional trusted_root.json.
                     identities:
                       maxItems: 64

@@ -108,7 +108,7 @@ function define(definition: Definition): CustomResourceDefinition {
       apiVersion: { type: 'string', description: `${GROUP}/${VERSION}` },
       kind: { type: 'string', description: kind },
       metadata: { type: 'object', properties: { name: { type: 'string', maxLength: maxNameLength } } },
-      spec: toOpenApi(spec),
+      spec: toOpenApi(spec, scope === 'Namespaced' ? inOwnNamespace : undefined),
       status: toOpenApi(status),
     },
   };
@@ -135,10 +135,18 @@ function define(definition: Definition): CustomResourceDefinition {
   };
 }
 
-function toOpenApi(schema: z.ZodType): unknown {
+/** Both kinds of deployment share their fields, and with them what `kubectl explain` says of each. */
+function inOwnNamespace(description: string): string {
+  return description
+    .replace('in the system namespace', 'in the same namespace')
+    .replace('/hooks/', '/hooks/<namespace>/');
+}
+
+function toOpenApi(schema: z.ZodType, reword?: (description: string) => string): unknown {
   return z.toJSONSchema(schema, {
     target: 'openapi-3.0',
     override: ({ jsonSchema }) => {
+      if (reword && jsonSchema.description) jsonSchema.description = reword(jsonSchema.description);
       // A structural schema may not forbid extra fields: the API server prunes them.
       if (jsonSchema.additionalProperties === false || jsonSchema['x-kubernetes-preserve-unknown-fields']) {
         delete jsonSchema.additionalProperties;
