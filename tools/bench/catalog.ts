@@ -95,7 +95,7 @@ function fillerPackage(name: string, syntax: Syntax): string {
         2,
       ),
     },
-    description: `${prose(20)}\n`.repeat(48),
+    description: `${prose(20)}\n`.repeat(62),
     installModes: ['OwnNamespace', 'AllNamespaces'].map((type) => ({ type, supported: true })),
     crdDescriptions: { owned: kinds.map((kind) => ({ ...kind, description: prose(30), displayName: kind.kind })) },
   };
