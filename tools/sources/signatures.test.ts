@@ -168,6 +168,14 @@ test('an archive with the bundle of cosign sign-blob', async () => {
   expect(await verdict(source)).toMatch(OTHER_KEY);
 });
 
+test('a server that answers 403 for a signature may only lack it', async () => {
+  const { origin } = await servers.listen(({ url }, response) => {
+    response.writeHead(url === '/shop.tgz' ? 200 : 403).end('archive');
+  });
+  const said = await verdict({ type: 'http', http: { url: `${origin}/shop.tgz` } });
+  expect(said).toMatch(/^Transient: .*403 Forbidden": publish that file if it is missing, or else name a Secret/);
+});
+
 describe('a chart', () => {
   const helm = async (...args: string[]): Promise<string> => outputOf(await ensureHelm(), args, { env: { HOME: dir } });
   async function signedChart(version: string): Promise<{ archive: string; repository: string; url: string }> {
@@ -186,6 +194,7 @@ describe('a chart', () => {
     expect(await verdict(chart(url))).toMatch(/^signed by key release.asc \(OpenPGP [0-9A-F]{40}\)/);
     expect(await verdict({ type: 'http', http: { url: `${url}/web-1.0.0+build.7.tgz` } })).toMatch(/^signed by/);
     expect(await verdict(chart(url), theirs.keys)).toMatch(OTHER_KEY);
+    expect(await verdict(chart(url), theirs.keys)).toMatch(/names the key [0-9A-F]{16}/);
 
     const index = join(repository, 'index.yaml');
     await edit(index, (text) => text.replace(/^ +digest: .*\n/m, ''));
@@ -205,7 +214,7 @@ describe('a chart', () => {
     await helm('push', '--plain-http', (await signedChart('1.0.0+build.7')).archive, url);
     expect(await verdict(chart(url))).toMatch(/^signed by key release.asc/);
     const cosignOnly = { 'cosign.pub': ours.keys['cosign.pub'] };
-    expect(await verdict(chart(url), cosignOnly)).toMatch(OTHER_KEY);
+    expect(await verdict(chart(url), cosignOnly)).toMatch(/^Unverified: .*needs an OpenPGP key, and .* holds none/);
     await ours.signImage(`${name}@${await crane.crane('digest', `${name}:1.0.0_build.7`)}`, 'bundle');
     expect(await verdict(chart(url), cosignOnly)).toMatch(/^signed by key cosign.pub/);
     await crane.crane('tag', `${name}:1.0.0_build.7`, '2.0.0');
@@ -252,12 +261,25 @@ describe.for([
     expect(await verdict(at({ semver: '*' }))).toMatch(/^Unverified: .*signed under the name "v1.0.0"/);
   });
 
+  test('a signed tag of a tag', async () => {
+    await repository.git('tag', '--annotate', '--message=candidate', 'candidate');
+    await repository.git(...ours.gitFlags(kind), 'tag', '--sign', '--message=release', 'promoted', 'candidate');
+    expect(await verdict(at({ tag: 'promoted' }))).toMatch(/^signed by/);
+  });
+
   if (kind === 'openpgp')
     test('a revoked key, also beside its unrevoked copy', async () => {
       await repository.git(...theirs.gitFlags(kind), 'commit', '--amend', '-S', '--no-edit');
       const keys = { ...theirs.keys, 'revoked.asc': await theirs.revoke() };
       expect(await verdict(at({ branch: 'main' }), theirs.keys)).toMatch(/^signed by/);
-      expect(await verdict(at({ branch: 'main' }), keys)).toMatch(/^Unverified: .*revoked/);
+      expect(await verdict(at({ branch: 'main' }), keys)).toMatch(/^Unverified: .*"revoked.asc" has as revoked/);
+      // As `gpg --export >>` leaves them: in one keyring, of which gpgv would read only the first copy.
+      const packets = [keys['release.asc'], keys['revoked.asc']].map((armor) =>
+        Buffer.from(armor.replace(/^[-=].*/gm, ''), 'base64'),
+      );
+      const [begin, end] = ['BEGIN', 'END'].map((word) => `-----${word} PGP PUBLIC KEY BLOCK-----`);
+      const both = `${begin}\n\n${Buffer.concat(packets).toString('base64')}\n${end}\n`;
+      expect(await verdict(at({ branch: 'main' }), { both })).toMatch(/^Unverified: .*"both" has as revoked/);
     });
 });
 

@@ -37,7 +37,7 @@ export async function verifyArchive(
   ]);
   const remedy = takesBundle
     ? `publish what "cosign sign-blob --bundle" writes under the same URL with ${BUNDLE_SUFFIX} added`
-    : provenanceRemedy(policy);
+    : `for a chart, ${provenanceRemedy(policy)}; any other archive needs "cosign sign-blob", and its PEM key in that Secret`;
   return requireSigner(outcome, `the archive ${displayUrl(file.url)} (${digest})`, remedy);
 }
 

@@ -30,7 +30,8 @@ export function verifyGit(
     const outcome = await verify(parts);
     if (!parts || !('signer' in outcome)) return outcome;
     // A ref can point at any tag object, so only the signed lines say what was meant.
-    if (parts.object !== commit) return rejected('the signed tag is of another commit');
+    if (parts.object !== commit && (await commitBehind(repository, parts.object)) !== commit)
+      return rejected('the signed tag is of another commit');
     return parts.name === tag ? outcome : rejected(`the tag was signed under the name ${shown(parts.name)}`);
   };
 
@@ -41,7 +42,7 @@ export function verifyGit(
       async () => verify(splitCommit(await readObject(repository, 'commit', commit))),
     ]);
     const subject = `${tag === undefined ? '' : `the tag ${shown(tag)} with its `}commit ${commit} of ${repository.address}`;
-    const remedy = `sign ${tag === undefined ? 'a commit with "git commit -S"' : 'the tag with "git tag -s"'} and a key of ${policy.secret}`;
+    const remedy = `sign ${tag === undefined ? 'a commit with "git commit -S"' : 'the tag with "git tag -s"'} and an OpenPGP or SSH key of ${policy.secret}`;
     return requireSigner(outcome, subject, remedy);
   });
 }
@@ -73,6 +74,12 @@ async function fetchTag(
   const object = parseRef({ commit: id });
   await fetchCommit(repository, { ...object, refspecSource: ref.refspecSource }, context);
   return splitTag(await readObject(repository, 'tag', object.name));
+}
+
+/** `git tag -s v1 v1-rc` signs a tag of a tag. Each names the next by its hash, so the signature covers the commit. */
+async function commitBehind({ git }: Repository, id: string | undefined): Promise<string | undefined> {
+  if (!id || !/^[0-9a-f]{40}$/.test(id)) return undefined;
+  return (await git(['rev-parse', '--verify', `${id}^{commit}`])).toString().trim();
 }
 
 function readObject({ git }: Repository, type: 'commit' | 'tag', id: string): Promise<Buffer> {

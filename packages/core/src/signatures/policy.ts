@@ -8,6 +8,7 @@ import type { References } from '../references.js';
 import { parseQuietly } from '../sources/image/quiet-json.js';
 import { matcherOf, type Matcher } from './identities.js';
 import { parseKeys, type PublicKey } from './keys.js';
+import { rejected, type Rejections } from './outcome.js';
 
 const TRUSTED_ROOT = 'trusted_root.json';
 
@@ -41,10 +42,8 @@ export async function readPolicy(verify: VerifySpec, references: References): Pr
 
   const found = Object.entries(files).flatMap(([entry, file]) => {
     const parsed = parseKeys(file);
-    if (parsed) return parsed.map((key) => ({ ...key, entry }));
-    throw new InvalidInput(
-      `the entry "${entry}" of ${secret} is not a public key: give one in PEM, OpenPGP or SSH form, or remove the entry`,
-    );
+    if ('fault' in parsed) throw new InvalidInput(`the entry "${entry}" of ${secret} ${parsed.fault}`);
+    return parsed.map((key) => ({ ...key, entry }));
   });
   // Any OpenPGP keyring may hold the revocation of a key in another.
   const keyrings = found.filter(({ kind }) => kind === 'OpenPGP').map(({ bytes }) => bytes);
@@ -73,6 +72,14 @@ export async function readPolicy(verify: VerifySpec, references: References): Pr
 
 export function keysOf<Kind extends PublicKey['kind']>({ keys }: Policy, kind: Kind): (TrustedKey & { kind: Kind })[] {
   return keys.filter((key): key is TrustedKey & { kind: Kind } => key.kind === kind);
+}
+
+/** Why a signature that needs this kind of key does not count. `named` is the key that it claims to be by. */
+export function noKeyFits(policy: Policy, kind: PublicKey['kind'], named?: string): Rejections {
+  if (keysOf(policy, kind).length === 0)
+    return rejected(`one needs ${kind === 'cosign' ? 'a PEM' : `an ${kind}`} key, and ${policy.secret} holds none`);
+  const keys = `any ${kind === 'cosign' ? '' : `${kind} `}key of ${policy.secret}`;
+  return rejected(`one does not verify under ${keys}${named ? `, and names the key ${named}` : ''}`);
 }
 
 function anchorOf(label: string, bytes: Buffer = Buffer.alloc(0)): string {

@@ -5,7 +5,7 @@ import { fieldAt, recordsAt } from '@rukpak/kube';
 import { parseQuietly } from '../sources/image/quiet-json.js';
 import { fingerprintOf } from './keys.js';
 import { rejected, shown, type Outcome } from './outcome.js';
-import { keysOf, type Policy } from './policy.js';
+import { keysOf, noKeyFits, type Policy } from './policy.js';
 
 const STATEMENT = 'application/vnd.in-toto+json';
 const SIGNATURE_PREDICATE = 'https://sigstore.dev/cosign/sign/v1';
@@ -54,7 +54,7 @@ export async function verifySigned(
   if (trusted) return { signer: `key ${trusted.entry} (${fingerprintOf(trusted.bytes)})`, anchor: trusted.anchor };
   const material = fieldAt(bundle, 'verificationMaterial');
   if (!fieldAt(material, 'certificate') && !fieldAt(material, 'x509CertificateChain'))
-    return rejected(`one does not verify under any key of ${policy.secret}`);
+    return noKeyFits(policy, 'cosign');
   if (policy.identities.length === 0) return rejected('one is keyless, and spec.verify.identities is not set');
   return (await import('./keyless.js')).verifyKeyless(bundle, signed, policy);
 }

@@ -1,7 +1,7 @@
 import { sshCommand } from '../sources/git/ssh-user.js';
 import { fingerprintOf } from './keys.js';
-import { rejected, type Outcome } from './outcome.js';
-import { keysOf, type Policy } from './policy.js';
+import type { Outcome } from './outcome.js';
+import { keysOf, noKeyFits, type Policy } from './policy.js';
 import { runVerifier } from './run-verifier.js';
 
 // The namespace keeps a signature that the same key has made for another purpose from counting.
@@ -14,7 +14,7 @@ export async function verifySsh(
   signal: AbortSignal,
 ): Promise<Outcome> {
   const keys = keysOf(policy, 'SSH');
-  const refusal = rejected(`one does not verify under any SSH key of ${policy.secret}`);
+  const refusal = noKeyFits(policy, 'SSH');
   if (keys.length === 0) return refusal;
   const allowed = keys.map(({ type, bytes }) => `trusted ${type} ${bytes.toString('base64')}\n`);
   const { isGood, stdout, stderr } = await runVerifier({

@@ -88,7 +88,9 @@ export class WebFile {
     };
     const read = async ({ status, body }: WebResponse): Promise<Buffer | undefined> =>
       status === 200 ? collect(metered(body, check)) : undefined;
-    return new WebFile(url, this.auth, this.login, this.context, this.loginRemedy).#get({}, read, [404, 410]);
+    // A bucket that may not be listed answers 403 for a file that it lacks.
+    const remedy = `publish that file if it is missing, or else ${this.loginRemedy}`;
+    return new WebFile(url, this.auth, this.login, this.context, remedy).#get({}, read, [404, 410]);
   }
 
   digestQuestion(): Question<Validated<string>> {
