@@ -19,6 +19,8 @@ test.each([
 
 test.each([
   { flags: { verifySecret: '' }, error: 'give --verify-secret' },
+  { flags: { verifySecret: './cosign.pub' }, error: 'not a file or a namespace' },
+  { flags: { verifySecret: 'rukpak-system/keys' }, error: 'not a file or a namespace' },
   { flags: { verifySecret: 'keys', verifySubject: ['bo'] }, error: 'give both' },
   { flags: { verifySecret: 'keys', verify: false }, error: '--no-verify cannot go' },
 ])('$flags are refused', ({ flags, error }) => {

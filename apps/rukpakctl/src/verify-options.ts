@@ -24,6 +24,11 @@ export function verifyOf(options: VerifyOptions, current?: BundleDeploymentSpec)
   if (options.verify === false) throw new Error('--no-verify cannot go with the other --verify flags');
   const secret = verifySecret ?? current?.verify?.secret;
   if (!secret) throw new Error('give --verify-secret the name of a Secret with public keys or trusted_root.json');
+  if (/[/\\]/.test(secret)) {
+    throw new Error(
+      '--verify-secret takes the bare name of a Secret, not a file or a namespace: create one beside the deployment\'s other Secrets with "kubectl create secret generic NAME --from-file=cosign.pub"',
+    );
+  }
   if (issuer === undefined && !subjects) return { ...current?.verify, secret };
   if (!issuer || !subjects)
     throw new Error('give both --verify-issuer and --verify-subject, because either alone names no signer');
