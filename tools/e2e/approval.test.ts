@@ -171,7 +171,8 @@ test('a plan can be rejected, and taken up again', async ({ expect }) => {
   await it.plan();
   await cli.ok(['rollback', 'rejected']);
   expect([(await it.status()).pending, await it.version()]).toEqual([undefined, '1.0.0']);
-  expect(await cli.ok(['rollback', 'rejected', '--undo'])).toContain('for v1.1.0');
+  expect(await cli.ok(['rollback', 'rejected', '--undo'])).toMatch(/no longer held back[^]*for v1\.1\.0/);
+  expect(await cli.ok(['rollback', 'rejected', '--undo', '--wait=false'])).toContain('was not held back');
   await it.uninstall();
 });
 

@@ -65,7 +65,7 @@ test('deleting one provisioner leaves the CRDs, the other three and what it inst
     );
   const before = await liveUids();
   expect(before.every(Boolean)).toBe(true);
-  expect(staying.filter(({ kind }) => kind === CRD.kind)).toHaveLength(2);
+  expect(staying.filter(({ kind }) => kind === CRD.kind)).toHaveLength(3);
 
   await env.kubectl('delete', '--cascade=foreground', '-k', deploy('provisioners/plain'));
   expect(await liveUids()).toEqual(before);

@@ -94,9 +94,11 @@ async function endHold(
   if (revision) throw new Error('give a revision or --undo, not both');
   const deployment = await requireDeployment(client, name);
   refuseIfSuspended(deployment);
+  const { history } = await openInstallation(client, deployment, options.systemNamespace);
   const request = `none@${randomUUID()}`;
   await annotate(client, deployment, ROLLBACK_ANNOTATION, request);
-  announce(name, 'is no longer held back');
+  const unheld = 'was not held back: if a rollback has restored an earlier spec, roll back to a later revision';
+  announce(name, history.ledger.hold ? 'is no longer held back' : unheld);
   if (options.wait)
     await reportInstalled(
       client,
