@@ -631,8 +631,8 @@ spec:
                       type: string
                       maxLength: 253
                       pattern: ^[a-z0-9]([-a-z0-9.]*[a-z0-9])?$
-                      description: A Secret in the same namespace with the key token. A call to /hooks/<namespace>/<namespace>/<its name> that
-                        is signed with that token makes the provisioner look at once.
+                      description: A Secret in the same namespace with the key token. A call to /hooks/<namespace>/<its name> that is signed
+                        with that token makes the provisioner look at once.
                   description: "Look at the source again and again, and upgrade to what it offers. Default: it is resolved once."
                 verify:
                   type: object

@@ -139,7 +139,7 @@ function define(definition: Definition): CustomResourceDefinition {
 function inOwnNamespace(description: string): string {
   return description
     .replace('in the system namespace', 'in the same namespace')
-    .replace('/hooks/', '/hooks/<namespace>/');
+    .replace('/hooks/<its', '/hooks/<namespace>/<its');
 }
 
 function toOpenApi(schema: z.ZodType, reword?: (description: string) => string): unknown {
