@@ -120,6 +120,8 @@ export interface FormatContext {
 export interface RenderInput<Config = unknown> {
   /** The deployment's name. */
   name: string;
+  /** The deployment's kind, if it is not BundleDeployment. Two of different kinds may share a name and a namespace. */
+  deploymentKind?: string;
   /** What `unpack` returned. */
   content: Files;
   /** The provisioner that unpacked it. */
@@ -176,6 +178,8 @@ export interface Supplement {
 
 export interface Target {
   name: string;
+  /** The deployment's kind. Default: BundleDeployment. */
+  deploymentKind?: string;
   /** `Rendering.namespace`. */
   namespace: string;
   cluster: KubeClient;

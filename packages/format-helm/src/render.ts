@@ -31,20 +31,20 @@ export async function chartPrerequisites(input: Input, { signal }: FormatContext
   const prepared = await prepare(input, signal);
   preparedFor.set(input.content, prepared);
   const crds = definitionsIn(prepared.crds);
-  const { name: deployment, cluster, adopt } = input;
+  const { name: deployment, deploymentKind, cluster, adopt } = input;
   // A deployment that is going to be refused must not leave CRDs behind.
   if (cluster && crds.length > 0) {
     const { name } = await releaseNameOf(input);
-    await claimRelease({ name, namespace: namespaceOf(input), cluster, deployment }, adopt);
+    await claimRelease({ name, namespace: namespaceOf(input), cluster, deployment, deploymentKind }, adopt);
   }
   return crds;
 }
 
 export async function renderChart(input: Input, context: FormatContext): Promise<Rendering<ReleaseMemo>> {
-  const { name: deployment, config, cluster, adopt } = input;
+  const { name: deployment, deploymentKind, config, cluster, adopt } = input;
   const { name, warnings: nameWarnings } = await releaseNameOf(input);
   const namespace = namespaceOf(input);
-  const target = cluster && { name, namespace, cluster, deployment };
+  const target = cluster && { name, namespace, cluster, deployment, deploymentKind };
   const [{ chart, layers, crds }, past] = await Promise.all([
     prepare(input, context.signal),
     target && claimRelease(target, adopt),

@@ -1,4 +1,4 @@
-import { OWNER_NAME_LABEL, ownerLabels } from '@rukpak/api';
+import { BUNDLE_DEPLOYMENT, OWNER_KIND_LABEL, OWNER_NAME_LABEL, ownerLabels } from '@rukpak/api';
 import type { Target } from '@rukpak/core';
 import { SECRET, describeRef, messageOf, refOf, type ObjectRef, type Secret } from '@rukpak/kube';
 
@@ -13,6 +13,11 @@ export interface ReleaseTarget extends Target {
   deployment?: string;
 }
 
+export interface ReleaseOwner {
+  kind: string;
+  name: string;
+}
+
 /** One of a release's Secrets, as far as its metadata tells. */
 export interface ReleaseRecord {
   ref: ObjectRef;
@@ -21,7 +26,7 @@ export interface ReleaseRecord {
   /** It carries the owner labels of the target's deployment. */
   ours: boolean;
   /** The deployment that its labels name, if any. */
-  owner?: string;
+  owner?: ReleaseOwner;
   /** Absent if Helm or RukPak wrote it. */
   revisionId?: string;
 }
@@ -32,6 +37,7 @@ export async function listRecords({
   namespace,
   cluster,
   deployment = name,
+  deploymentKind,
 }: ReleaseTarget): Promise<ReleaseRecord[]> {
   const secrets = await cluster.list(SECRET, {
     namespace,
@@ -41,12 +47,13 @@ export async function listRecords({
   return secrets
     .map((secret) => {
       const { labels = {}, annotations = {} } = secret.metadata;
+      const { [OWNER_KIND_LABEL]: ownerKind = BUNDLE_DEPLOYMENT.kind, [OWNER_NAME_LABEL]: ownerName } = labels;
       return {
         ref: refOf(secret),
         version: Number(labels.version),
         status: labels.status ?? 'unknown',
-        ours: Object.entries(ownerLabels(deployment)).every(([key, value]) => labels[key] === value),
-        owner: labels[OWNER_NAME_LABEL],
+        ours: Object.entries(ownerLabels(deployment, deploymentKind)).every(([key, value]) => labels[key] === value),
+        owner: ownerName ? { kind: ownerKind, name: ownerName } : undefined,
         revisionId: annotations[REVISION_ANNOTATION],
       };
     })
@@ -55,17 +62,21 @@ export async function listRecords({
 }
 
 /** The releases that a deployment has written records of. A first install that failed may have had another name. */
-export async function releasesOf({ name, namespace, cluster }: Target): Promise<ReleaseTarget[]> {
+export async function releasesOf(target: Target): Promise<ReleaseTarget[]> {
+  const { name, namespace, cluster } = target;
   const labelSelector = `owner=helm,${OWNER_NAME_LABEL}=${name}`;
   const secrets = await cluster.list(SECRET, { namespace, labelSelector, metadataOnly: true });
   const names = new Set(secrets.flatMap(({ metadata }) => metadata.labels?.name ?? []));
-  return [...names].map((release) => ({ name: release, namespace, cluster, deployment: name }));
+  return [...names].map((release) => ({ ...target, name: release, deployment: name }));
 }
 
 /** The deployment that wrote to the release last, if that is another one. */
-export function otherOwner({ name, deployment = name }: ReleaseTarget, records: ReleaseRecord[]): string | undefined {
+export function otherOwner(
+  { name, deployment = name, deploymentKind = BUNDLE_DEPLOYMENT.kind }: ReleaseTarget,
+  records: ReleaseRecord[],
+): ReleaseOwner | undefined {
   const owner = sinceUninstall(records).findLast((record) => record.owner)?.owner;
-  return owner === deployment ? undefined : owner;
+  return owner?.name === deployment && owner.kind === deploymentKind ? undefined : owner;
 }
 
 export async function readRelease({ cluster }: Pick<Target, 'cluster'>, { ref }: ReleaseRecord): Promise<Release> {

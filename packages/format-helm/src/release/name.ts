@@ -1,10 +1,10 @@
-import { BUNDLE_DEPLOYMENT } from '@rukpak/api';
+import { BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT } from '@rukpak/api';
 import type { RenderInput } from '@rukpak/core';
 import { fieldAt, hasStatus } from '@rukpak/kube';
 
 import type { HelmConfig } from '../values.js';
 import { decodeRelease } from './codec.js';
-import { otherOwner, type ReleaseRecord, type ReleaseTarget } from './history.js';
+import { otherOwner, type ReleaseOwner, type ReleaseRecord, type ReleaseTarget } from './history.js';
 
 /** A chart names its objects after the release, so another name would replace them all, volumes too. */
 export async function releaseNameOf(input: RenderInput<HelmConfig>): Promise<{ name: string; warnings: string[] }> {
@@ -21,15 +21,22 @@ export async function releaseNameOf(input: RenderInput<HelmConfig>): Promise<{ n
 /** Throws if the release belongs to another deployment. One that was deleted and left its objects has no claim. */
 export async function refuseShared(target: ReleaseTarget, records: ReleaseRecord[]): Promise<void> {
   const other = otherOwner(target, records);
-  if (other === undefined) return;
-  const exists = await target.cluster.get({ ...BUNDLE_DEPLOYMENT, name: other }, { metadataOnly: true }).catch(
-    // A deployment's ServiceAccount need not see deployments.
-    (error: unknown) => (hasStatus(error, 403) ? true : Promise.reject(error as Error)),
-  );
-  if (!exists) return;
+  if (other === undefined || !(await mayExist(target, other))) return;
   // Not InvalidInput: it passes once the other one is deleted, which nothing watches for.
   throw new Error(
-    `Helm release ${target.namespace}/${target.name} belongs to BundleDeployment "${other}": ` +
+    `Helm release ${target.namespace}/${target.name} belongs to ${other.kind} "${other.name}": ` +
       'choose another spec.config.releaseName, or delete one of the two',
   );
+}
+
+/** A deployment's ServiceAccount need not see deployments, and then takes nothing from one. */
+async function mayExist({ cluster, namespace }: ReleaseTarget, { kind, name }: ReleaseOwner): Promise<boolean> {
+  const ref =
+    kind === NAMESPACED_DEPLOYMENT.kind
+      ? { ...NAMESPACED_DEPLOYMENT, namespace, name }
+      : { ...BUNDLE_DEPLOYMENT, name };
+  return cluster.get(ref, { metadataOnly: true }).then(Boolean, (error: unknown) => {
+    if (hasStatus(error, 403)) return true;
+    throw error;
+  });
 }

@@ -91,14 +91,20 @@ async function settle(target: Target, record: ReleaseRecord, replaced: boolean):
 }
 
 async function createRecord(target: ReleaseTarget, outcome: Outcome, release: Release): Promise<void> {
-  const { name, namespace, cluster, deployment = name } = target;
+  const { name, namespace, cluster, deployment = name, deploymentKind } = target;
   const { version, info } = release;
   const secret = {
     ...SECRET,
     metadata: {
       name: `sh.helm.release.v1.${name}.v${version}`,
       namespace,
-      labels: { ...ownerLabels(deployment), owner: 'helm', name, version: String(version), ...statusLabels(info) },
+      labels: {
+        ...ownerLabels(deployment, deploymentKind),
+        owner: 'helm',
+        name,
+        version: String(version),
+        ...statusLabels(info),
+      },
       annotations: { [REVISION_ANNOTATION]: outcome.id },
     },
     type: 'helm.sh/release.v1',

@@ -1,4 +1,4 @@
-import type { BundleDeploymentSpec } from '@rukpak/api';
+import { NAMESPACED_DEPLOYMENT, type BundleDeploymentSpec } from '@rukpak/api';
 import type { Format, FormatContext, Limits, RenderInput, Rendering } from '@rukpak/core';
 import type { Removable, Target } from '@rukpak/engine';
 import type { KubeObject } from '@rukpak/kube';
@@ -61,6 +61,7 @@ export function renderInputOf(request: BuildRequest, content: RenderInput['conte
   const { installNamespace = request.confinedTo, adopt = false } = spec;
   return {
     name,
+    ...(request.confinedTo && { deploymentKind: NAMESPACED_DEPLOYMENT.kind }),
     content,
     bundleClass,
     config,

@@ -44,6 +44,7 @@ export const recordActions: Performers<RecordAction> = {
       if (!history.ledger.uninstalled) await history.change({ leftovers: await history.inventory() });
       await runner.format.forget?.({
         name: target.owner.id,
+        deploymentKind: deployment.kind,
         namespace: newest.revision.namespace,
         cluster: target.client,
       });

@@ -76,7 +76,12 @@ export const rolloutActions: Performers<RolloutAction> = {
     const { runner, target } = context;
     const { memo, namespace } = await loadedRevision(context, entry);
     const outcome = { id: entry.id, operation: entry.operation, memo, failure };
-    await runner.format.record?.(outcome, { name: target.owner.id, namespace, cluster: target.client });
+    await runner.format.record?.(outcome, {
+      name: target.owner.id,
+      deploymentKind: context.deployment.kind,
+      namespace,
+      cluster: target.client,
+    });
   },
 };
 

@@ -26,7 +26,12 @@ export const uninstallActions: Performers<UninstallAction> = {
   async forgetOutcomes(context, { entry }) {
     const { runner, target } = context;
     const { namespace } = await loadedRevision(context, entry);
-    await runner.format.forget?.({ name: target.owner.id, namespace, cluster: target.client });
+    await runner.format.forget?.({
+      name: target.owner.id,
+      deploymentKind: context.deployment.kind,
+      namespace,
+      cluster: target.client,
+    });
   },
 
   deleteBundles: ({ runtime, deployment }) => runtime.keeper.delete(deployment.metadata.name),
