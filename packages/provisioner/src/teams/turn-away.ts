@@ -8,7 +8,7 @@ import {
 import { NAMESPACE, SECRET, refOf, type Result } from '@rukpak/kube';
 import { condition } from '@rukpak/lifecycle';
 
-import { awaitsFinalizer, removeFinalizer } from '../finalizers.js';
+import { addFinalizer, awaitsFinalizer, removeFinalizer } from '../finalizers.js';
 import type { Runtime } from '../runtime.js';
 
 // No watch tells of a new ServiceAccount, or of a place that has come free.
@@ -43,17 +43,19 @@ export async function turnAway(
     if (home?.metadata.deletionTimestamp) return letGo(platform, deployment);
     return account ? undefined : abandon(platform, deployment, name);
   }
+  if (account && elders < options.namespacedMaxDeployments) return undefined;
+  // It may have an upload already, which nothing but its uninstall would delete.
+  const held = await addFinalizer(client, deployment, UNINSTALL_FINALIZER);
   if (!account)
     return refuse(
       platform,
-      deployment,
+      held,
       `ServiceAccount ${namespace}/${name} does not exist: create it, or name another in spec.serviceAccount.name`,
     );
-  if (elders < options.namespacedMaxDeployments) return undefined;
   const limit = `the limit of ${options.namespacedMaxDeployments} deployments for this provisioner`;
   return refuse(
     platform,
-    deployment,
+    held,
     `the namespace has reached ${limit}: delete one, or ask the platform team to raise --namespaced-max-deployments`,
   );
 }
@@ -77,13 +79,16 @@ async function abandon(platform: Runtime, deployment: BundleDeployment, account:
   const { namespace, name } = deployment.metadata;
   const owned = `${OWNER_KIND_LABEL}=${deployment.kind},${OWNER_NAME_LABEL}=${name}`;
   const message = `Kept every object, because ServiceAccount ${namespace}/${account} is gone: delete those labelled ${owned} yourself`;
-  await events.record(deployment, 'Kept', message);
-  for (const record of await client.list(SECRET, {
+  const records = await client.list(SECRET, {
     namespace,
     labelSelector: `${owned},${STORE_LABEL}`,
     metadataOnly: true,
-  }))
-    await client.delete(refOf(record));
+  });
+  // With nothing but an upload, it never had an account to install anything as.
+  const hasRun =
+    deployment.status?.activeBundle || records.some(({ metadata }) => metadata.labels?.[STORE_LABEL] !== 'upload');
+  if (hasRun) await events.record(deployment, 'Kept', message);
+  for (const record of records) await client.delete(refOf(record));
   return letGo(platform, deployment);
 }
 
