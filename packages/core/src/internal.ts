@@ -20,3 +20,4 @@ export { readPolicy, requireSignedCatalog, verifyRelease } from './signatures/st
 export { RecordSeal } from './record-seal.js';
 export { ALLOW_FLAG, parseAllowRule, type AllowRule } from './sources/address-guard.js';
 export { teamBundle } from './team-bundle.js';
+export { withTeamFlags } from './team-commands.js';

@@ -13,3 +13,12 @@ test.each([
   const helped = `${message}\nTo allow it, bind ann to ${role} with the rule {apiGroups: ["apps"], resources: [deployments], verbs: [${verbs}]}`;
   expect([withRulesToGrant(message), withRulesToGrant(helped)]).toEqual([helped, helped]);
 });
+
+test.each([
+  [`Deployment shop/web: deployments.apps "web" is forbidden: ${refusal('get')}`, 'get, create, delete'],
+  [`Deployment shop/web: deployments.apps is forbidden: ${refusal('update')}`, 'get, create, delete, update'],
+  [`get secret shop/web: deployments.apps "web" is forbidden: ${refusal('get')}`, 'get'],
+  [`error calling lookup: deployments.apps "web" is forbidden: ${refusal('get')}`, 'get'],
+])("only a bundle's object is given every verb at once: %s", (message, verbs) => {
+  expect(withRulesToGrant(message, ['get', 'create', 'delete'])).toContain(`verbs: [${verbs}]}`);
+});

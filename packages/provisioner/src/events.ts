@@ -1,4 +1,5 @@
 import type { BundleDeployment } from '@rukpak/api';
+import { withTeamFlags } from '@rukpak/core/internal';
 import { messageOf, type KubeClient } from '@rukpak/kube';
 import type { KubernetesEvent } from '@rukpak/lifecycle';
 import type { Logger } from 'pino';
@@ -62,7 +63,7 @@ export class EventRecorder {
         involvedObject: { apiVersion, kind, namespace, name, uid },
         type: TYPES[reason],
         reason,
-        message: capBytes(message, 4096),
+        message: capBytes(withTeamFlags(message, namespace), 4096),
         source: { component: this.#id },
         firstTimestamp: now,
         lastTimestamp: now,

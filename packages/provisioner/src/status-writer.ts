@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 
 import type { Bundle, BundleDeployment } from '@rukpak/api';
 import { hasClass } from '@rukpak/core';
+import { withTeamFlags } from '@rukpak/core/internal';
 import { refOf, type KubeClient } from '@rukpak/kube';
 import { withRulesToGrant } from '@rukpak/kube/internal';
 import type { ConditionUpdates } from '@rukpak/lifecycle';
@@ -13,6 +14,14 @@ type Resource = Bundle | BundleDeployment;
 
 // After this long we try again, in case the CRD has been upgraded.
 const PRUNED_FOR_MS = 60_000;
+
+const OBJECT_VERBS = ['get', 'create', 'patch', 'delete'];
+// We watch a BundleDeployment's objects as ourselves, and a team's as its account.
+const TEAM_OBJECT_VERBS = [...OBJECT_VERBS, 'list', 'watch'];
+
+function withRemedies(message: string, { metadata: { namespace } }: Resource): string {
+  return withRulesToGrant(withTeamFlags(message, namespace), namespace ? TEAM_OBJECT_VERBS : OBJECT_VERBS);
+}
 
 /** The only code that writes a status, and the third isolation layer. */
 export class StatusWriter {
@@ -44,7 +53,7 @@ export class StatusWriter {
     }
     const helpful = Object.entries(updates).map(([type, update]) => [
       type,
-      update && { ...update, message: withRulesToGrant(update.message) },
+      update && { ...update, message: withRemedies(update.message, resource) },
     ]);
     const conditions = mergeConditions(
       resource.status?.conditions ?? [],
