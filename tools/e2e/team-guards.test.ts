@@ -6,7 +6,7 @@ import { HELM_PROVISIONER, NAMESPACED_DEPLOYMENT, SYSTEM_NAMESPACE } from '@rukp
 import { CONFIG_MAP, NAMESPACE, SECRET, connect, refOf, toYaml } from '@rukpak/kube';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
-import { archiveOf } from '../sources/files.js';
+import { archiveOf, writeFiles } from '../sources/files.js';
 import { createRepository, gitBackend } from '../sources/git-server.js';
 import { LOGIN, Servers, behindLogin, redirect } from '../sources/loopback-server.js';
 import { MockRegistry, pullSecret } from '../sources/mock-registry.js';
@@ -106,7 +106,7 @@ describe.concurrent('a team is refused', () => {
     [
       'a-role',
       () => ['plain', serve({ apiVersion: RBAC, kind: 'Role', metadata: { name: 'a' } })],
-      'with the rule {apiGroups: ["rbac.authorization.k8s.io"], resources: [roles], verbs: [get]}',
+      'with the rule {apiGroups: ["rbac.authorization.k8s.io"], resources: [roles], verbs: [get, create, patch, delete, list, watch]}',
     ],
     [
       'platform',
@@ -253,6 +253,46 @@ describe.concurrent('a team', () => {
     expect([await pageIn('accountless'), await own.secrets()]).toEqual([expect.anything(), []]);
   });
 
+  test('leaves no upload behind if its account never existed', async ({ expect }) => {
+    const own = await TestTeam.create(env, 'mistyped');
+    const bundle = await writeFiles(join(env.dir, 'mistyped'), manifestFiles([configMap(undefined, 'page')]));
+    expect((await own.rukpakctl('run', 'app', bundle, '--service-account', 'deplyer')).stderr).toContain(
+      'NamespacedBundleDeployment "app" was not installed',
+    );
+    expect(await own.rukpakctl('uninstall', 'app')).toMatchObject({ code: 0 });
+    expect(await own.secrets()).toEqual([]);
+  });
+
+  test('leaves alone the Helm release of a BundleDeployment of the same name', async ({ expect }) => {
+    const own = await TestTeam.create(env, 'namesake');
+    await env.deploy('twin', 'helm', env.serve(chart({ a: configMapOf('a') })), { installNamespace: 'namesake' });
+    await env.installed('twin');
+    await own.deploy('twin', 'helm', env.serve(chart({ b: configMapOf('b') })), { adopt: true });
+    expect(await own.refusal('twin')).toContain('Helm release namesake/twin belongs to BundleDeployment "twin"');
+    await own.client.delete(own.ref('twin'));
+    await env.gone(own.ref('twin'));
+    expect(await own.secrets()).toEqual(['sh.helm.release.v1.twin.v1']);
+  });
+
+  test('keeps its Helm release from others until its deployment is gone', async ({ expect }) => {
+    const own = await TestTeam.create(env, 'renaming');
+    const [source, taker] = [
+      env.serve(chart({ a: configMapOf('a') })),
+      { adopt: true, config: { releaseName: 'old' } },
+    ];
+    await own.deploy('old', 'helm', source, { deletionPolicy: 'Orphan' });
+    await own.installed('old');
+    await env.deploy('old', 'helm', source, { installNamespace: 'renaming' });
+    await env.condition('old', 'Installed', {
+      status: 'False',
+      message: /belongs to NamespacedBundleDeployment "old"/,
+    });
+    await own.deploy('new', 'helm', source, taker);
+    expect(await own.refusal('new')).toContain('belongs to NamespacedBundleDeployment "old"');
+    await own.client.delete(own.ref('old'));
+    await own.installed('new');
+  });
+
   test('keeps its objects under --cascade=orphan', async ({ expect }) => {
     const own = await started('orphaning');
     await own.installed('app');
@@ -264,7 +304,7 @@ describe.concurrent('a team', () => {
   test('is told the rule that its account lacks, and goes on once it has it', async ({ expect }) => {
     const own = await started('viewer', 'view');
     expect(await own.refusal('app')).toContain(
-      `bind ${own.account} to a Role in the namespace viewer with the rule {apiGroups: [""], resources: [configmaps], verbs: [patch, create]}`,
+      `bind ${own.account} to a Role in the namespace viewer with the rule {apiGroups: [""], resources: [configmaps], verbs: [get, create, patch, delete, list, watch]}`,
     );
     await env.kubectl(
       '-n',

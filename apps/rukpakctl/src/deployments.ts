@@ -1,6 +1,7 @@
 import type { BundleDeployment, BundleDeploymentSpec } from '@rukpak/api';
 import type { KubeClient } from '@rukpak/kube';
 
+import { deploymentNamed } from './output/messages.js';
 import { refuseIfChild } from './parent.js';
 import { scopeOf, teamSpec } from './team-scope.js';
 
@@ -40,7 +41,7 @@ export async function applyDeployment(
   const spec = scopeOf(client).namespace ? teamSpec(given, existing?.spec) : given;
   if (!existing) return client.create(newDeployment(client, name, spec), { fieldManager: FIELD_MANAGER });
   if (existing.metadata.deletionTimestamp) {
-    throw new Error(`BundleDeployment "${name}" is being deleted: "rukpakctl status ${name}" says what it waits for`);
+    throw new Error(`${deploymentNamed(name)} is being deleted: "rukpakctl status ${name}" says what it waits for`);
   }
   refuseImmutableChanges(existing, spec);
   await refuseIfChild(client, existing);
@@ -66,7 +67,7 @@ export function refuseImmutableChanges(
   for (const field of ['provisionerClassName', 'installNamespace'] as const) {
     if (!existing || spec[field] === undefined || spec[field] === existing.spec[field]) continue;
     throw new Error(
-      `spec.${field} of BundleDeployment "${existing.metadata.name}" is ${existing.spec[field] ?? 'unset'} and cannot become ${spec[field]}: uninstall it first, or use another name`,
+      `spec.${field} of ${deploymentNamed(existing.metadata.name)} is ${existing.spec[field] ?? 'unset'} and cannot become ${spec[field]}: uninstall it first, or use another name`,
     );
   }
 }
@@ -108,5 +109,5 @@ export function annotate(
 export function refuseIfSuspended(deployment: BundleDeployment | undefined): void {
   if (!deployment?.spec.suspend) return;
   const { name } = deployment.metadata;
-  throw new Error(`BundleDeployment "${name}" is suspended: run "rukpakctl resume ${name}" first`);
+  throw new Error(`${deploymentNamed(name)} is suspended: run "rukpakctl resume ${name}" first`);
 }

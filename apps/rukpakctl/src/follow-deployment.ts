@@ -6,7 +6,7 @@ import { ApiError, messageOf, type KubeClient } from '@rukpak/kube';
 import { installProgress, summaryOf } from './deployment-state.js';
 import { findDeployment } from './deployments.js';
 import { describeRunning, pendingLines } from './output/descriptions.js';
-import { announce, print, say, showProgress, warn } from './output/messages.js';
+import { announce, deploymentNamed, print, say, showProgress, warn } from './output/messages.js';
 
 const FIRST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
@@ -74,8 +74,7 @@ export async function awaitHealthy(
 
 function isInstalled(deployment: BundleDeployment): boolean {
   const { state, message } = installProgress(deployment);
-  if (state === 'failed')
-    throw new Error(`BundleDeployment "${deployment.metadata.name}" was not installed: ${message}`);
+  if (state === 'failed') throw new Error(`${deploymentNamed(deployment.metadata.name)} was not installed: ${message}`);
   return state === 'installed';
 }
 
@@ -95,7 +94,7 @@ export function followDeployment<T>(
   check: Check<BundleDeployment, T>,
 ): Promise<T> {
   return poll(client, name, options, (deployment) => {
-    if (!deployment || deployment.metadata.deletionTimestamp) throw new Error(`BundleDeployment "${name}" was deleted`);
+    if (!deployment || deployment.metadata.deletionTimestamp) throw new Error(`${deploymentNamed(name)} was deleted`);
     return check(deployment);
   });
 }
@@ -118,7 +117,7 @@ async function poll<T>(
     }
     const line = typeof deployment === 'object' ? summaryOf(deployment) : (deployment ?? 'it does not exist');
     if (Date.now() >= deadline) {
-      throw new Error(`timed out waiting for BundleDeployment "${name}" (see --timeout); its last state: ${line}`);
+      throw new Error(`timed out waiting for ${deploymentNamed(name)} (see --timeout); its last state: ${line}`);
     }
     if (line !== state.line) state = { line, since: Date.now(), shown: false };
     if (!state.shown && Date.now() - state.since >= NOTEWORTHY_MS) {

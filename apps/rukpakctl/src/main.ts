@@ -2,9 +2,9 @@ import { messageOf } from '@rukpak/kube';
 import { withRulesToGrant } from '@rukpak/kube/internal';
 
 import { withKubectlForms } from './options.js';
-import { endProgress } from './output/messages.js';
+import { endProgress, worded } from './output/messages.js';
 import { createProgram } from './program.js';
-import { paint, printable } from './terminal.js';
+import { paint } from './terminal.js';
 
 // `rukpakctl ... | head` closes the pipe early, which is no failure of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -16,7 +16,7 @@ try {
   endProgress();
 } catch (error) {
   endProgress();
-  const line = `${paint('red', 'error:', process.stderr)} ${printable(withRulesToGrant(messageOf(error)))}\n`;
+  const line = `${paint('red', 'error:', process.stderr)} ${worded(withRulesToGrant(messageOf(error)))}\n`;
   // Exits once the output is out, without waiting for whatever the failed command left open.
   process.stdout.write('', () => process.stderr.write(line, () => process.exit(process.exitCode || 1)));
 }

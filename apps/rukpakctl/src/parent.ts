@@ -1,6 +1,8 @@
 import { OWNER_KIND_LABEL, OWNER_NAME_LABEL, type BundleDeployment } from '@rukpak/api';
 import type { KubeClient } from '@rukpak/kube';
 
+import { deploymentNamed } from './output/messages.js';
+
 /** A deployment that another one's bundle declares would be put back within moments of any change. */
 export async function refuseIfChild(
   client: KubeClient,
@@ -17,6 +19,6 @@ export async function refuseIfChild(
   );
   if (!parent || parent.spec.suspend || isIgnored) return;
   throw new Error(
-    `BundleDeployment "${name}" is part of "${parentName}", which would undo the change: change or roll back "${parentName}", or suspend it first`,
+    `${deploymentNamed(name)} is part of "${parentName}", which would undo the change: change or roll back "${parentName}", or suspend it first`,
   );
 }

@@ -1,12 +1,12 @@
 import { BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT, type BundleDeploymentSpec } from '@rukpak/api';
-import type { Kind, KubeClient } from '@rukpak/kube';
+import { hasStatus, messageOf, type Kind, type KubeClient } from '@rukpak/kube';
 import { Option, type Command } from 'commander';
 
 import { parseNamespace } from './options.js';
-import { announceAs } from './output/messages.js';
+import { speakOfTeam } from './output/messages.js';
 
 /** These have `-n` of their own, for where the objects go. For a team that is also where the deployment is. */
-const INSTALLING = ['install', 'run', 'diff'];
+const INSTALLING = ['install', 'run', 'diff', 'validate'];
 const MANAGING = [
   'get',
   'status',
@@ -19,6 +19,11 @@ const MANAGING = [
   'resume',
   'uninstall',
 ];
+
+interface TeamFlags {
+  namespaced?: boolean;
+  namespace?: string;
+}
 
 const teams = new WeakMap<KubeClient, string>();
 
@@ -33,7 +38,7 @@ export function addTeamOptions(program: Command): void {
     );
 
   program.hook('preAction', (_program, command) => {
-    const { namespaced, namespace } = command.optsWithGlobals<{ namespaced?: boolean; namespace?: string }>();
+    const { namespaced, namespace } = command.optsWithGlobals<TeamFlags>();
     const name = command.name();
     if (namespaced && ![...INSTALLING, ...MANAGING].includes(name))
       throw new Error(
@@ -47,13 +52,29 @@ export function addTeamOptions(program: Command): void {
 
 /** Under `--namespaced`, makes this client stand for one team, whose namespace also holds its records and Secrets. */
 export function enterTeam(client: KubeClient, command: Command): void {
-  const { namespaced, namespace: given } = command.optsWithGlobals<{ namespaced?: boolean; namespace?: string }>();
+  const { namespaced, namespace: given } = command.optsWithGlobals<TeamFlags>();
   if (!namespaced) return;
   const { namespace: ofContext, podNamespace } = client.transport.connection;
   const namespace = given ?? ofContext ?? podNamespace ?? 'default';
+  // The provisioner would refuse it too, but only after `run` had stored an upload among the platform's records.
+  if (command.name() === 'run' && namespace === command.getOptionValue('systemNamespace'))
+    throw new Error(`${namespace} is the provisioners' own namespace: name another with -n, or leave out --namespaced`);
   teams.set(client, namespace);
-  announceAs(NAMESPACED_DEPLOYMENT.kind);
+  speakOfTeam(namespace);
   command.setOptionValue('systemNamespace', namespace);
+}
+
+/**
+ * What to try first when the deployments themselves are forbidden. A team has more likely left out a flag than it lacks
+ * a right, and the right to write BundleDeployments is as good as cluster-admin.
+ */
+export function forgottenFlagHint(client: KubeClient, command: Command, error: unknown): string | undefined {
+  if (!hasStatus(error, 403) || ![...INSTALLING, ...MANAGING].includes(command.name())) return undefined;
+  const { kind, namespace } = scopeOf(client);
+  if (!messageOf(error).includes(` resource "${kind.toLowerCase()}s" `)) return undefined;
+  if (namespace === undefined) return "For a team's deployment, add --namespaced and -n with the team's namespace";
+  if (command.optsWithGlobals<TeamFlags>().namespace !== undefined) return undefined;
+  return `Without -n, the namespace is ${namespace}: add -n with the team's namespace`;
 }
 
 /** The kind of the deployments that the command works on, and for a team their namespace. */

@@ -6,7 +6,7 @@ import type { KubeClient } from '@rukpak/kube';
 
 import { refuseIfSuspended } from './deployments.js';
 import { followDeployment, type FollowOptions } from './follow-deployment.js';
-import { say } from './output/messages.js';
+import { deploymentNamed, say } from './output/messages.js';
 
 const DIGEST_LENGTH = 32;
 
@@ -52,7 +52,7 @@ function awaitBundle(client: KubeClient, applied: BundleDeployment, options: Fol
   const labelSelector = `${OWNER_NAME_LABEL}=${name},${TEMPLATE_HASH_LABEL}=${hash}`;
   return followDeployment(client, name, options, async (deployment) => {
     if (templateHash(deployment.spec.template) !== hash) {
-      throw new Error(`somebody else changed the template of BundleDeployment "${name}" meanwhile`);
+      throw new Error(`somebody else changed the template of ${deploymentNamed(name)} meanwhile`);
     }
     refuseIfSuspended(deployment);
     const found = (await client.list<Bundle>(BUNDLE, { labelSelector })).find(
@@ -61,7 +61,7 @@ function awaitBundle(client: KubeClient, applied: BundleDeployment, options: Fol
     );
     const refusal = findCondition(deployment, 'HasValidBundle');
     if (!found && refusal?.status === 'False' && refusal.observedGeneration === deployment.metadata.generation) {
-      throw new Error(`BundleDeployment "${name}" has no Bundle: ${refusal.reason}: ${refusal.message}`);
+      throw new Error(`${deploymentNamed(name)} has no Bundle: ${refusal.reason}: ${refusal.message}`);
     }
     return found;
   });

@@ -122,9 +122,20 @@ test('a team uploads, previews and rolls back local files, beside a BundleDeploy
   expect((await env.get(refOf(page('')))).data).toEqual({ text: 'one' });
   expect((await team.rukpakctl('content', 'app')).stdout).toContain('manifests/0.yaml');
   expect((await team.rukpakctl('get')).stdout).toMatch(/\napp +plain/);
-  expect((await env.rukpakctl(['get', '--as', team.user])).stderr).toContain(
-    'To allow it, bind local-admin to a ClusterRole',
+  expect((await team.rukpakctl('diff', 'app', '--revisions', '1..2')).stdout).toContain('+  text: two');
+  expect((await team.rukpakctl('diff', 'app', '--pending')).stderr).toContain(
+    'no plan of NamespacedBundleDeployment "app" waits for approval: see "rukpakctl status app --namespaced -n local"',
   );
+  expect(await team.rukpakctl('validate', two, '--server', '--name', 'app')).toMatchObject({ code: 0 });
+  for (const [words, advice] of [
+    [['get'], "For a team's deployment, add --namespaced"],
+    [['get'], 'To allow it, bind local-admin to a ClusterRole'],
+    [['get', '--namespaced'], 'Without -n, the namespace is default'],
+    [['run', 'app', one, '--namespaced', '-n', 'rukpak-system'], "is the provisioners' own namespace"],
+    [['diff', 'app', '--pending', '-n', 'local'], 'leave -n out, or add --namespaced'],
+    [['validate', one, '--namespaced'], '--namespaced needs --server'],
+  ] as const)
+    expect((await env.rukpakctl([...words, '--as', team.user])).stderr).toContain(advice);
 
   expect(await team.rukpakctl('uninstall', 'app', '--yes')).toMatchObject({ code: 0 });
   expect(await team.secrets()).toEqual([]);

@@ -37,7 +37,7 @@ interface DiffOptions extends ProposalOptions {
 }
 
 // A stored revision is not rendered again.
-const RENDER_SETTINGS = ['namespace', 'config', 'values', 'patches', 'adopt', 'format'];
+const RENDER_SETTINGS = ['config', 'values', 'patches', 'adopt', 'format'];
 
 export function registerDiff(program: Command): void {
   addRenderSettingOptions(program.command('diff'))
@@ -70,7 +70,11 @@ async function diff(name: string, location: string | undefined, options: DiffOpt
   process.exitCode = EXIT.failed;
   if ((location === undefined) !== Boolean(options.pending ?? options.revisions))
     throw new Error('give exactly one of a bundle, --pending and --revisions');
-  if (options.expand && command.optsWithGlobals().namespaced)
+  const { namespaced } = command.optsWithGlobals<{ namespaced?: boolean }>();
+  // For a team, -n says where the deployment is, and so is no render setting.
+  if (location === undefined && options.namespace !== undefined && !namespaced)
+    throw new Error("a stored revision has its namespace: leave -n out, or add --namespaced for a team's deployment");
+  if (options.expand && namespaced)
     throw new Error('--expand follows BundleDeployments, and does not go with --namespaced');
   const files = location === undefined ? undefined : await readLocalBundle(location, options.format);
   const differs = await withCluster(command, (client) => compare(client, name, files, options));

@@ -10,6 +10,7 @@ import { listOf, printData, type DataFormat } from '../output/data.js';
 import { describeFormat, describeSource, statusCell } from '../output/descriptions.js';
 import { note, print, say } from '../output/messages.js';
 import { ageOf, table, type Cell } from '../output/table.js';
+import { scopeOf } from '../team-scope.js';
 
 const EXAMPLES = `
 Examples:
@@ -67,16 +68,18 @@ export function registerGet(program: Command): void {
 
 async function get(names: string[], { selector, output }: GetOptions, command: Command): Promise<void> {
   if (names.length > 0 && selector !== undefined) throw new Error('give names or --selector, not both');
-  const deployments = await withCluster(command, (client) =>
-    names.length > 0
+  const { namespace, deployments } = await withCluster(command, async (client) => ({
+    namespace: scopeOf(client).namespace,
+    deployments: await (names.length > 0
       ? Promise.all(names.map((name) => requireDeployment(client, name)))
-      : listDeployments(client, selector),
-  );
+      : listDeployments(client, selector)),
+  }));
   if (output === 'json' || output === 'yaml') {
     const items = deployments.map((item) => ({ ...item, metadata: { ...item.metadata, managedFields: undefined } }));
     return printData(names.length === 1 ? items[0] : listOf(items), output);
   }
-  if (deployments.length === 0) return note('No deployments found.');
+  if (deployments.length === 0)
+    return note(`No deployments found${namespace ? ` in the namespace ${namespace}` : ''}.`);
   if (output === 'name')
     return say(
       deployments.map(({ kind, metadata }) => `${kind.toLowerCase()}.core.rukpak.io/${metadata.name}`).join('\n'),

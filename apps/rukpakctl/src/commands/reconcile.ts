@@ -8,7 +8,7 @@ import { withCluster } from '../cluster-access.js';
 import { annotate, refuseIfSuspended, requireDeployment } from '../deployments.js';
 import { followFor, reportInstalled } from '../follow-deployment.js';
 import { addWaitOptions, type WaitOptions } from '../options.js';
-import { announce } from '../output/messages.js';
+import { announce, deploymentNamed } from '../output/messages.js';
 
 const EXAMPLES = `
 Examples:
@@ -36,7 +36,7 @@ async function reconcile(client: KubeClient, name: string, { wait, timeout }: Wa
   await reportInstalled(client, name, followFor(timeout), (seen) => {
     if (!isHandled(seen, request)) return false;
     const source = findCondition(seen, 'SourceResolved');
-    if (source?.status === 'False') throw new Error(`BundleDeployment "${name}": ${source.reason}: ${source.message}`);
+    if (source?.status === 'False') throw new Error(`${deploymentNamed(name)}: ${source.reason}: ${source.message}`);
     return true;
   });
 }

@@ -12,7 +12,7 @@ import { annotate, changeSpec, refuseIfSuspended, requireDeployment } from '../d
 import { followDeployment, followFor, reportInstalled, type FollowOptions } from '../follow-deployment.js';
 import { openHistory, openInstallation, type OpenInstallation } from '../inspect/installation.js';
 import { addWaitOptions, parseCount, systemNamespaceOption, type WaitOptions } from '../options.js';
-import { announce, warn } from '../output/messages.js';
+import { announce, deploymentNamed, warn } from '../output/messages.js';
 import { refuseIfChild } from '../parent.js';
 import { uploadContent } from '../upload.js';
 
@@ -139,7 +139,7 @@ function chooseEntry({ deployment: { metadata, spec }, history }: OpenInstallati
   );
   if (entry) return entry;
   const missing = wanted ? `revision ${wanted}` : 'earlier revision with another template, config or patches';
-  throw new Error(`BundleDeployment "${metadata.name}" has no ${missing}: see "rukpakctl history ${metadata.name}"`);
+  throw new Error(`${deploymentNamed(metadata.name)} has no ${missing}: see "rukpakctl history ${metadata.name}"`);
 }
 
 function movablePart({ git, image }: BundleSource): string | undefined {

@@ -71,6 +71,11 @@ export function registerValidate(program: Command): void {
 }
 
 async function validate(locations: string[], options: ValidateOptions, command: Command): Promise<void> {
+  const { namespaced } = command.optsWithGlobals<{ namespaced?: boolean }>();
+  if (namespaced && options.expand)
+    throw new Error('--expand follows BundleDeployments, and does not go with --namespaced');
+  if (namespaced && !options.server)
+    throw new Error('--namespaced needs --server: only the cluster knows which kinds are cluster-scoped');
   const reports: BundleReport[] = [];
   for (const location of locations) {
     const report = await validateBundle(location, options, command);

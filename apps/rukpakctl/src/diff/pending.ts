@@ -4,6 +4,7 @@ import type { KubeClient } from '@rukpak/kube';
 import { supplement, upgradeSteps } from '@rukpak/revisions';
 
 import { openInstallation } from '../inspect/installation.js';
+import { deploymentNamed } from '../output/messages.js';
 import { provisionerNamed, runnerOf } from '../rendering/local-build.js';
 import { warningsIn, type Proposal } from './proposal.js';
 
@@ -14,7 +15,7 @@ export function requirePlan(
 ): NonNullable<BundleDeploymentStatus['pending']> {
   const pending = status?.pending;
   if (!pending)
-    throw new Error(`no plan of BundleDeployment "${name}" waits for approval: see "rukpakctl status ${name}"`);
+    throw new Error(`no plan of ${deploymentNamed(name)} waits for approval: see "rukpakctl status ${name}"`);
   if (id === undefined || id === pending.id) return pending;
   throw new Error(`plan ${id} has given way to plan ${pending.id}: see "rukpakctl diff ${name} --pending"`);
 }

@@ -9,6 +9,7 @@ import { rolloutSteps, supplement, type Revision } from '@rukpak/revisions';
 import { findDeployment, newDeployment, proposedSpec } from '../deployments.js';
 import { installerClass } from '../detect-format.js';
 import { openInstallation, type OpenInstallation } from '../inspect/installation.js';
+import { deploymentNamed } from '../output/messages.js';
 import { referencesIn } from '../rendering/cluster-references.js';
 import { formatOf, localBuild, provisionerNamed, type LocalBuild } from '../rendering/local-build.js';
 import { readSettings, type SettingOptions } from '../settings.js';
@@ -109,6 +110,6 @@ function installerOf({ metadata, spec }: BundleDeployment): ProvisionerName {
   const installer = provisionerNamed(spec.provisionerClassName);
   if (installer) return installer;
   throw new Error(
-    `BundleDeployment "${metadata.name}" belongs to ${spec.provisionerClassName}, whose format rukpakctl cannot render`,
+    `${deploymentNamed(metadata.name)} belongs to ${spec.provisionerClassName}, whose format rukpakctl cannot render`,
   );
 }

@@ -1,8 +1,30 @@
+import { BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT } from '@rukpak/api';
+import { withTeamFlags } from '@rukpak/core/internal';
 import createSpinner, { type Spinner } from 'yocto-spinner';
 
 import { firstLine, isTerminal, paint, printable } from '../terminal.js';
 
 let spinner: Spinner | undefined;
+let teamNamespace: string | undefined;
+
+/** From now on, messages speak of that namespace's NamespacedBundleDeployments. */
+export function speakOfTeam(namespace: string): void {
+  teamNamespace = namespace;
+}
+
+/** `printable` text whose suggested commands act on the same kind of deployment as this one did. */
+export function worded(text: string): string {
+  return printable(withTeamFlags(text, teamNamespace));
+}
+
+function deploymentKind(): string {
+  return (teamNamespace === undefined ? BUNDLE_DEPLOYMENT : NAMESPACED_DEPLOYMENT).kind;
+}
+
+/** Such as `BundleDeployment "shop"`. */
+export function deploymentNamed(name: string): string {
+  return `${deploymentKind()} "${name}"`;
+}
 
 /** On a terminal it replaces the last one, and anything printed later erases it. Elsewhere it is a plain line. */
 export function showProgress(line: string): void {
@@ -26,29 +48,23 @@ export function print(lines: readonly string[]): void {
 }
 
 export function say(text: string): void {
-  print([printable(text)]);
+  print([worded(text)]);
 }
 
 /** For people only: it stays out of what a pipe carries. */
 export function note(text: string): void {
   endProgress();
-  process.stderr.write(`${printable(text)}\n`);
+  process.stderr.write(`${worded(text)}\n`);
 }
 
 export function warn(text: string): void {
   endProgress();
-  process.stderr.write(`${paint('yellow', 'warning:', process.stderr)} ${printable(text)}\n`);
-}
-
-let announcedKind = 'bundledeployment';
-
-export function announceAs(kind: string): void {
-  announcedKind = kind.toLowerCase();
+  process.stderr.write(`${paint('yellow', 'warning:', process.stderr)} ${worded(text)}\n`);
 }
 
 /** As kubectl and RukPak confirm a change. */
 export function announce(deployment: string, change: string): void {
-  say(`${announcedKind}.core.rukpak.io "${deployment}" ${change}`);
+  say(`${deploymentKind().toLowerCase()}.core.rukpak.io "${deployment}" ${change}`);
 }
 
 export function counted(count: number, noun: string): string {
