@@ -23,11 +23,12 @@ export default defineConfig({
         test: {
           name: 'unit',
           include: ['{packages,apps}/*/src/**/*.test.ts', 'tools/**/*.test.ts'],
-          exclude: ['tools/e2e/**', '**/node_modules/**'],
+          exclude: ['tools/e2e/**', 'tools/alerts/**', '**/node_modules/**'],
           testTimeout: 60_000,
           hookTimeout: 120_000,
         },
       },
+      { test: { name: 'alerts', include: ['tools/alerts/*.test.ts'], testTimeout: 60_000 } },
       endToEnd('capabilities', 'tools/e2e/capabilities/*.test.ts'),
       endToEnd('system', 'tools/e2e/*.test.ts'),
       endToEnd('soak', 'tools/e2e/soak/*.test.ts'),

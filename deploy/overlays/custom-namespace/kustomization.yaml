@@ -7,6 +7,7 @@ resources:
 components:
   - ../../components/network-policy
   - ../../components/service-monitor
+  - ../../components/alerts
   - ../../components/cert-manager
 transformers:
   - ../../components/cert-manager/service-names
