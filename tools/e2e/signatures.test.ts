@@ -347,7 +347,7 @@ test('a restart writes nothing, and trusts no verdict under a key that went mean
   expect(signed.publisher.host.requests.slice(requests).filter(({ url }) => url?.endsWith('.sig'))).toEqual([]);
 });
 
-test('the component makes verify mandatory, and lets an older deployment be uninstalled', async ({
+test('the component makes verify mandatory, and lets an older deployment be suspended and uninstalled', async ({
   onTestFinished,
 }) => {
   const older = new Scenario(env, 'older');
@@ -366,5 +366,7 @@ test('the component makes verify mandatory, and lets an older deployment be unin
   expect(await create(ALICE)).toBe('created');
   await expect(older.amend({ adopt: true })).rejects.toThrow('set spec.verify.secret');
   await expect(new Scenario(env, 'rotated').amend({ verify: null })).rejects.toThrow('set spec.verify.secret');
+  await older.amend({ suspend: true, deletionPolicy: 'Purge' });
+  await older.amend({ suspend: null });
   await older.uninstall();
 });

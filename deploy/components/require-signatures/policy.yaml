@@ -11,9 +11,12 @@ spec:
         operations: [CREATE, UPDATE]
         resources: [bundledeployments, namespacedbundledeployments]
   matchConditions:
-    # A deployment from before this policy must still get and lose its finalizer, or it could never be uninstalled.
+    # A deployment from before this policy must still get and lose its finalizer, be suspended, and be uninstalled in any way.
     - name: spec-is-new
-      expression: oldObject == null || object.spec != oldObject.spec
+      expression: >-
+        oldObject == null || [object.spec, oldObject.spec].exists(spec, spec.exists(field,
+          !(field in ['suspend', 'deletionPolicy']) &&
+          !(field in object.spec && field in oldObject.spec && object.spec[field] == oldObject.spec[field])))
   validations:
     - expression: has(object.spec.verify)
       reason: Forbidden
