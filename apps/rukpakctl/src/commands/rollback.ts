@@ -77,7 +77,8 @@ async function rollBack(
   if (movable) warn(`revision ${number} names ${movable}, which may hold other content by now`);
 
   const changed = await changeSpec(client, deployment, restored, request ? { [ROLLBACK_ANNOTATION]: request } : {});
-  announce(name, `rolled back to revision ${number}`);
+  // The provisioner may yet refuse a request.
+  announce(name, `${request ? 'is asked to roll' : 'rolled'} back to revision ${number}`);
   const follow = followFor(options.timeout);
   if (upload) await uploadContent(client, store, changed, upload.bytes, follow);
   if (!options.wait) return;
@@ -114,11 +115,13 @@ async function awaitRestored(
   request: string,
   follow: FollowOptions,
 ): Promise<void> {
-  const { name } = before.deployment.metadata;
+  const { kind, metadata } = before.deployment;
+  const { name, namespace = 'default' } = metadata;
   await followDeployment(client, name, follow, ({ status }) => status?.lastHandledRollback === request || undefined);
   const { entries } = (await openHistory({ client, store: before.store }, name)).ledger;
   if (entries.some(({ number, chosenUnder }) => chosenUnder && number > (before.history.latest?.number ?? 0))) return;
-  throw new Error(`the provisioner has refused the rollback: see "kubectl events --for bundledeployment/${name}"`);
+  const events = `kubectl events -n ${namespace} --for ${kind.toLowerCase()}/${name}`;
+  throw new Error(`the provisioner has refused the rollback: "${events}" says why`);
 }
 
 /** Writing the template back would not do if it does not name the version, or if the upgrade would wait for approval. */
