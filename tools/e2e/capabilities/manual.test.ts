@@ -31,6 +31,12 @@ async function validate(object: KubeObject) {
   await env.kubectl('apply', '--server-side', '--force-conflicts', '--dry-run=server', '--validate=strict', '-f', file);
 }
 
+function formatOf(provisionerClassName: string) {
+  const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === provisionerClassName);
+  if (!format) throw new Error(`${provisionerClassName} is not one of the provisioners`);
+  return format;
+}
+
 /** The same class of Bundle, from a loopback server, with its files in that directory, and those that `named` lists. */
 function onLoopback(
   name: string,
@@ -38,8 +44,7 @@ function onLoopback(
   directory = '',
   named: string[] = [],
 ): BundleSpec {
-  const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === provisionerClassName);
-  if (!format) throw new Error(`${provisionerClassName} is not one of the provisioners`);
+  const format = formatOf(provisionerClassName);
   const files =
     format === 'registry'
       ? operatorBundle(name, { modes: INSTALL_MODES })
@@ -88,7 +93,7 @@ async function installDeployment({ spec, ...rest }: BundleDeployment) {
 
 async function installForTeam({ metadata: { name }, spec }: BundleDeployment) {
   const team = await TestTeam.create(env, `team-${name}`);
-  const format = PROVISIONER_NAMES.find((known) => PROVISIONER_IDS[known] === spec.provisionerClassName);
+  const format = formatOf(spec.provisionerClassName);
   const { template: _template, ...settings } = spec;
   await team.deploy(name, format, env.serve(bundleOf(format, name, [configMap(undefined, name)])), settings);
   await team.installed(name);
