@@ -1,7 +1,7 @@
 import { InvalidInput, type Files } from '@rukpak/core';
 import * as z from 'zod';
 
-import { parseMapping } from '../yaml.js';
+import { parseMapping, type Mapping } from '../yaml.js';
 
 // Helm reads an unquoted number where it expects text, and takes versions that are only loosely SemVer.
 const text = (error: string): z.ZodType<string> => z.union([z.string(), z.number()], error).transform(String);
@@ -55,11 +55,16 @@ export function readMetadata(files: Files, prefix: string): ChartMetadata {
   return { name: metadata.name, version: metadata.version, library: metadata.type === 'library', dependencies };
 }
 
+// The fetch, the unpack and the render each load the chart, from the same buffers.
+const parsedSettings = new WeakMap<Buffer, Mapping>();
+
 /** Undefined if the chart has no such file. */
 export function readSettings<T>(files: Files, prefix: string, file: string, schema: z.ZodType<T>): T | undefined {
   const content = files.get(file);
   if (!content) return undefined;
-  const parsed = schema.safeParse(parseMapping(prefix + file, content));
+  const settings = parsedSettings.get(content) ?? parseMapping(prefix + file, content);
+  parsedSettings.set(content, settings);
+  const parsed = schema.safeParse(settings);
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.map(({ path, message }) => `${z.core.toDotPath(path)} ${message}`);
   throw new InvalidInput(`${prefix}${file}: ${problems.join('; ')}`);

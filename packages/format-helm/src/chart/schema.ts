@@ -23,6 +23,9 @@ interface Place {
   base: string;
 }
 
+// The unpack checks a chart's schemas, and the render that follows it has the same buffers.
+const confinedSchemas = new WeakMap<Buffer, ConfinedSchema>();
+
 /** Replacements for a chart's schema files, at every depth, and a warning for each that now checks less. */
 export function confineSchemas(chart: Chart): { files: Map<string, Buffer>; warnings: string[] } {
   const files = new Map<string, Buffer>();
@@ -30,7 +33,9 @@ export function confineSchemas(chart: Chart): { files: Map<string, Buffer>; warn
   for (const { prefix, files: own } of allCharts(chart)) {
     const original = own.get(SCHEMA_FILE);
     if (!original?.length) continue;
-    const { content, dropped } = confineSchema(prefix + SCHEMA_FILE, original);
+    const confined = confinedSchemas.get(original) ?? confineSchema(prefix + SCHEMA_FILE, original);
+    confinedSchemas.set(original, confined);
+    const { content, dropped } = confined;
     files.set(prefix + SCHEMA_FILE, content);
     if (dropped.length > 0) {
       warnings.push(
