@@ -17,6 +17,7 @@ import { checkCrdUpgrade, type Foresee } from './crds/safety.js';
 import { chooseSharedCrd } from './crds/shared.js';
 import { manifestHash } from './digest.js';
 import { overlay } from './fields/overlay.js';
+import { isKnownIntact } from './intact.js';
 import { mapObjects } from './map-objects.js';
 import { HOOK_RUN_ANNOTATION, RESOURCE_POLICY_ANNOTATION, annotationOf, isShared } from './marks.js';
 import { claimOn, ownerLabelOf } from './ownership.js';
@@ -50,9 +51,13 @@ export async function preflight(
     // A kind that this rollout defines has no objects yet.
     if (!(await target.client.discovery.served()).kinds.has(groupKindOf(ref))) return;
     const known = options.inventory.has(keyOf(ref));
-    const { seen, synced } = await target.tracker.look(target.owner.id, ref);
+    const { interest, seen, synced } = await target.tracker.look(target.owner.id, ref);
     const isCrd = isKind(ref, CRD);
     if (seen?.owner === target.owner.id && known && (!isCrd || seen.hash === manifestHash(object))) return;
+    // A chart's CRDs are created before its render, and so before any inventory lists them.
+    const isNewCrd = isCrd && !known && seen?.owner === target.owner.id;
+    if (isNewCrd && isKnownIntact(target, { manifest: object, installed: false }, seen, interest))
+      return void result.inherited.push(keyOf(ref));
     if (!seen && synced && !options.thorough && !isCrd) return;
 
     const live = await target.client.get(ref).catch((error: unknown) => {
