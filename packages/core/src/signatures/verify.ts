@@ -2,7 +2,8 @@ import type { BundleSource } from '@rukpak/api';
 import { describeRelease, isMovable, isVersionTag, pinnedSource, type Release } from '@rukpak/api/internal';
 
 import { InvalidInput } from '../failure.js';
-import { helmRepositorySource, isInRegistry } from '../sources/helm-repository/helm-repository.js';
+import { isInRegistry } from '../sources/helm-repository/chart-repository.js';
+import { helmRepositorySource } from '../sources/helm-repository/helm-repository.js';
 import { registryOf as chartRegistryOf } from '../sources/helm-repository/oci-repository.js';
 import { registryOf } from '../sources/image/image.js';
 import type { SourceContext } from '../sources/source.js';

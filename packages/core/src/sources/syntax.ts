@@ -1,6 +1,7 @@
 import type { BundleSource } from '@rukpak/api';
 
 import { parseRef, parseRemote } from './git/remote.js';
+import { isInRegistry } from './helm-repository/chart-repository.js';
 import { parseReference } from './image/reference.js';
 import { parseWebUrl } from './web-file.js';
 
@@ -13,6 +14,6 @@ export function checkSourceSyntax({ type, git, http, image, catalog, helmReposit
   if (type === 'http' && http) parseWebUrl(http.url, 'http.url');
   if (type === 'image' && image) parseReference(image.ref);
   if (type === 'catalog' && catalog) parseReference(catalog.image.ref, 'catalog.image.ref');
-  if (type === 'helmRepository' && helmRepository && !/^oci:/i.test(helmRepository.url))
+  if (type === 'helmRepository' && helmRepository && !isInRegistry(helmRepository))
     parseWebUrl(helmRepository.url, 'helmRepository.url');
 }

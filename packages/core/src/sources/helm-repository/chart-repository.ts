@@ -15,3 +15,5 @@ export interface ChartRepository {
 export function versionRequestOf({ version }: HelmRepositorySource): Omit<VersionRequest, 'among'> {
   return { range: version || '*', field: 'helmRepository.version' };
 }
+
+export const isInRegistry = ({ url }: HelmRepositorySource): boolean => /^oci:/i.test(url);

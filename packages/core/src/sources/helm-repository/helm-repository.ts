@@ -2,11 +2,9 @@ import { isVersionTag } from '@rukpak/api/internal';
 
 import { withoutLogin } from '../credentials.js';
 import type { Source } from '../source.js';
-import type { ChartRepository, HelmRepositorySource } from './chart-repository.js';
+import { isInRegistry, type ChartRepository, type HelmRepositorySource } from './chart-repository.js';
 import { indexedRepository } from './indexed-repository.js';
 import { ociRepository } from './oci-repository.js';
-
-export const isInRegistry = ({ url }: HelmRepositorySource): boolean => /^oci:/i.test(url);
 
 const kindOf = (source: HelmRepositorySource): ChartRepository =>
   isInRegistry(source) ? ociRepository : indexedRepository;
