@@ -30,6 +30,9 @@ test('sources that hang, on one server and on many, hold up no other install, an
 
   await new Scenario(env, 'beside-sources').install([]);
   expect(silent[0].requests).toHaveLength(4);
+  const fetching = `fetching the http source from ${new URL(silent[1].origin).host}`;
+  await env.condition('hangs-10', 'Progressing', { message: fetching });
+  await env.condition('hangs-9', 'Progressing', { message: /has not begun.*others that wait for the same server/ });
 
   for (const index of urls.keys()) await env.uninstall(`hangs-${index}`);
   await expect.poll(() => silent.map(({ openConnections }) => openConnections())).toEqual(silent.map(() => 0));

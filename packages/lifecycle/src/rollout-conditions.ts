@@ -76,7 +76,7 @@ function describeUnpacking(bundle: Bundle): string {
   const detail = bundle.metadata.deletionTimestamp
     ? 'an earlier Bundle of this name is being deleted'
     : (findCondition(bundle, 'Unpacked')?.message ??
-      `check that the provisioner ${bundle.spec.provisionerClassName} is running`);
+      `its fetch has not begun. If this lasts, check that the provisioner ${bundle.spec.provisionerClassName} is running, and that "kubectl get bundles" shows no others that wait for the same server`);
   return `Waiting for the ${bundle.metadata.name} Bundle to be unpacked: ${detail}`;
 }
 

@@ -1,5 +1,6 @@
-import { findCondition, type Bundle } from '@rukpak/api';
+import { findCondition, type Bundle, type BundleSource } from '@rukpak/api';
 import type { References } from '@rukpak/core';
+import { originOf } from '@rukpak/core/internal';
 import { Failure, type Result } from '@rukpak/kube';
 import { PATIENCE_MS, QUIET_MS } from '@rukpak/lifecycle';
 
@@ -21,7 +22,7 @@ export async function unpackBundle(
     failure: Failure.from(error),
   }));
   if (!bundle.status?.phase && !(await settlesWithin(unpacking, QUIET_MS))) {
-    const fetching: Outcome = { state: 'pending', message: `fetching the ${bundle.spec.source.type} source` };
+    const fetching: Outcome = { state: 'pending', message: describeFetch(bundle.spec.source) };
     bundle = await report(runtime, bundle, fetching).catch(() => bundle);
   }
   const outcome = await unpacking;
@@ -38,6 +39,12 @@ export async function unpackBundle(
   // Somebody may put the right file at the same address, so even bad content is tried again, at ever longer intervals.
   const failingSince = Date.parse(findCondition(bundle, 'Unpacked')?.lastTransitionTime ?? '');
   return { requeueAfterMs: Math.max(Date.now() - failingSince, FIRST_INVALID_RETRY_MS) };
+}
+
+function describeFetch(source: BundleSource): string {
+  const origin = originOf(source);
+  // An image's reference need not name the server that is asked, which may be Docker Hub or a mirror.
+  return `fetching the ${source.type} source${origin && !source.image ? ` from ${origin}` : ''}`;
 }
 
 /** A server's error or a timeout is reported as a failure only once it has lasted. */
