@@ -60,6 +60,25 @@ describe.concurrent('a chart', () => {
     expect((await env.get(crdRef('knobs')))?.metadata.labels).not.toHaveProperty([OWNER_NAME_LABEL]);
   });
 
+  test('has its crds/ upgraded before a hook that uses a new field', async ({ expect }) => {
+    const metadata = '{name: hook, annotations: {helm.sh/hook: "pre-install,pre-upgrade"}}';
+    const version = (field: string, properties: object) =>
+      chart(
+        { hook: `apiVersion: charts.test/v1\nkind: Valve\nmetadata: ${metadata}\nspec: {${field}: 1}` },
+        { 'crds/valve.yaml': crdOf('Valve', properties) },
+      );
+    const size = { type: 'integer' };
+    const hookIn = (namespace: string) =>
+      env.get({ apiVersion: 'charts.test/v1', kind: 'Valve', namespace, name: 'hook' });
+    await releases.install('valves', version('size', { size }));
+
+    await releases.install('valves', version('flow', { size, flow: size }));
+    expect(await hookIn('valves')).toMatchObject({ spec: { flow: 1 } });
+
+    await releases.install('new-valves', version('seal', { size, flow: size, seal: size }));
+    expect(await hookIn('new-valves')).toMatchObject({ spec: { seal: 1 } });
+  });
+
   test('takes a change of values after a rollback that has kept its newer CRD', async ({ expect }) => {
     const version = (properties: object, more = {}) =>
       chart(

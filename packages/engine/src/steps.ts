@@ -14,6 +14,7 @@ export type Step = (
   | PassedWaveStep
   | RepairStep
   | CreateSharedCrdsStep
+  | AwaitCrdsStep
   | AwaitHealthStep
   | RemoveStep
 ) & {
@@ -121,6 +122,12 @@ export interface RepairStep extends RevisionObjects {
 export interface CreateSharedCrdsStep {
   type: 'createSharedCrds';
   objects: readonly KubeObject[];
+}
+
+/** Waits until the API server heeds what an earlier step has written to these CRDs. */
+export interface AwaitCrdsStep {
+  type: 'awaitCrds';
+  crds: readonly KubeObject[];
 }
 
 export interface Removable extends ObjectRef {

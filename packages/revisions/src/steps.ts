@@ -8,12 +8,13 @@ import {
   type Step,
   type Target,
 } from '@rukpak/engine';
-import { isShared, syncFailSteps, syncSteps } from '@rukpak/engine/internal';
+import { syncFailSteps, syncSteps } from '@rukpak/engine/internal';
 import { NAMESPACE, isKind } from '@rukpak/kube';
 import { failedEntry, runningEntry, type Entry, type Operation } from '@rukpak/lifecycle';
 
 import type { History } from './history.js';
 import { distinct, hookRefsOf, without, type Revision } from './revision.js';
+import { deferredCrdSteps, withSharedCrdsFirst } from './shared-crd-steps.js';
 import { usesWaves } from './waves/uses-waves.js';
 
 /** A deployment with its history. The provisioner executes the steps made for it, and the command line previews them. */
@@ -54,11 +55,13 @@ export async function rolloutSteps(
     timeoutMs: installation.hookTimeoutMs,
     progress: progress?.Sync ?? 0,
   };
+  const { beforeHooks, rest } = withSharedCrdsFirst(apply, hooksFor(revision.hooks, `pre-${operation}`));
   return [
     ...namespaceSteps(installation, revision),
     ...deferredCrdSteps(revision),
+    ...beforeHooks,
     hooks(`pre-${operation}`),
-    ...(revision.syncWaves ? syncSteps(apply, sync) : [apply]),
+    ...(revision.syncWaves ? syncSteps(rest, sync) : [rest]),
     hooks(`post-${operation}`),
   ];
 }
@@ -126,11 +129,6 @@ export function retentionPolicy({ spec, metadata }: BundleDeployment, systemName
     syncOption: usesWaves(spec, spec.template.spec.provisionerClassName) ? syncOption : undefined,
     protectedNamespaces: [systemNamespace, spec.installNamespace ?? systemNamespace],
   };
-}
-
-/** A hook may need a shared CRD, so those that could not be created before the render are created before any hook. */
-function deferredCrdSteps({ defersCrds, objects }: Revision): Step[] {
-  return defersCrds ? [{ type: 'createSharedCrds', objects: objects.filter(isShared) }] : [];
 }
 
 function hooksStep(

@@ -6,7 +6,7 @@ import { planApply } from './apply.js';
 import { planFailedHook, planHookDeletions, planHooks, planSyncHooks } from './hooks.js';
 import { planNamespace } from './namespace.js';
 import { planRemoval } from './removal.js';
-import { planSharedCrds } from './shared-crds.js';
+import { planAwaitCrds, planSharedCrds } from './shared-crds.js';
 import type { Stage } from './stage.js';
 
 export interface Plan {
@@ -40,6 +40,8 @@ export function plan(target: Target, steps: readonly Step[]): Plan {
         return planApply(target, step);
       case 'createSharedCrds':
         return planSharedCrds(target, step);
+      case 'awaitCrds':
+        return planAwaitCrds(target, step);
       case 'remove':
         return planRemoval(target, step, pruned);
     }

@@ -32,7 +32,7 @@ function stepsOf(waves: readonly Wave[], event: SyncPhase, run: HookRun, apply?:
   const steps = waves.flatMap((current, index): Step[] => {
     const { phase, objects, hooks } = current;
     const [wave, jobsDone, passed] = [describeWave(current), 2 * index + 1, 2 * index + 2];
-    const part = apply && objects.length > 0 ? [{ ...apply, objects, whole: apply.objects }] : [];
+    const part = apply && objects.length > 0 ? [{ ...apply, objects, whole: apply.whole ?? apply.objects }] : [];
     if (progress >= passed) return part.map((step) => ({ ...step, type: 'passedWave' }));
 
     const all = hooksFor(run.hooks, phase);
