@@ -108,3 +108,22 @@ test('when the first who asked gives up, the fetch goes on for the others', asyn
   backend(...held[0]);
   expect((await second).size).toBe(3);
 });
+
+test('a commit that is missing costs one pack however often it is retried, and is found once it is pushed', async () => {
+  const served = await createRepository(join(root, 'missing'));
+  await served.commit({ file: 'old' });
+  const elsewhere = await createRepository(join(root, 'elsewhere'));
+  const unpushed = await elsewhere.commit({ file: 'new' });
+  const { origin, requests } = await servers.listen(gitBackend(root, 0));
+  const pin = { type: 'git', git: { repository: `${origin}/missing`, ref: { commit: unpushed } } };
+  const packsAskedFor = () => requests.filter(({ method }) => method === 'POST').length;
+
+  const shared = new SharedFetches();
+  for (let retry = 0; retry < 3; retry++) await expect(fetchWith(shared, pin)).rejects.toThrow('was not found');
+  expect(packsAskedFor()).toBe(1);
+
+  // The commit is not the branch's tip, so this server hands it out only as history.
+  await elsewhere.commit({ file: 'newer' });
+  await elsewhere.git('push', served.directory, 'main:other');
+  expect(String((await fetchWith(shared, pin)).get('file'))).toBe('new');
+});

@@ -5,6 +5,7 @@ import { withChildSignal } from '../../child-signal.js';
 import { enforceLimit } from '../../limits.js';
 import type { FetchContext } from '../source.js';
 import { GitFailure, repositoryIn, type Repository } from './git-process.js';
+import { searchHistoryOnce } from './history-search.js';
 import { notFound } from './refs.js';
 import { parseRef, type GitSource, type Ref } from './remote.js';
 
@@ -22,38 +23,46 @@ export function fetchCommit(
   context: FetchContext,
   inSpec: GitSource['ref'] | undefined,
 ): Promise<string> {
-  const { git, home, address } = repository;
-  return withinDownloadLimit(repositoryIn(home), context, async (signal) => {
-    for (const { options, refspecs } of attemptsAt(commit, inSpec)) {
-      await git(['init', '--quiet', '--bare', '--template='], { signal });
-      try {
-        const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...options];
-        await git([...args, '--', address, ...refspecs], { signal });
-      } catch (error) {
-        if (error instanceof GitFailure && SERVER_CANNOT.test(error.message)) continue;
-        throw error;
-      }
-      try {
-        return (await git(['rev-parse', '--verify', `${commit.name}^{commit}`], { signal })).toString().trim();
-      } catch (error) {
-        if (!(error instanceof GitFailure)) throw error;
-        // The ref no longer leads to the commit. We start again with an empty repository, or git would treat the
-        // shallow history as complete.
-        await rm(repositoryIn(home), { recursive: true });
-      }
-    }
+  // Some servers cannot cut history, and some hand out only what a branch or tag points at.
+  const named = inSpec && !inSpec.commit && !inSpec.semver ? [[`+${parseRef(inSpec).refspecSource}:refs/fetched`]] : [];
+  const shallow = [[`+${commit.refspecSource}:refs/fetched`], ...named];
+  return withinDownloadLimit(repositoryIn(repository.home), context, async (signal) => {
+    const found =
+      (await fetchUntilFound(repository, commit, { options: ['--depth=1'], attempts: shallow }, signal)) ??
+      (await searchHistoryOnce(repository, commit, context, () =>
+        fetchUntilFound(repository, commit, { options: [], attempts: [...named, EVERYTHING] }, signal),
+      ));
+    if (found) return found;
     throw notFound(repository, commit);
   });
 }
 
-/** Some servers cannot cut history, and some hand out only what a branch or tag points at. */
-function attemptsAt(commit: Ref, inSpec?: GitSource['ref']): { options: string[]; refspecs: string[] }[] {
-  const named = inSpec && !inSpec.commit && !inSpec.semver ? [[`+${parseRef(inSpec).refspecSource}:refs/fetched`]] : [];
-  const shallow = [[`+${commit.refspecSource}:refs/fetched`], ...named];
-  return [
-    ...shallow.map((refspecs) => ({ options: ['--depth=1'], refspecs })),
-    ...[...named, EVERYTHING].map((refspecs) => ({ options: [], refspecs })),
-  ];
+/** Each attempt is a list of refspecs. Undefined if none of them brings the commit. */
+async function fetchUntilFound(
+  { git, home, address }: Repository,
+  commit: Ref,
+  { options, attempts }: { options: string[]; attempts: string[][] },
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  for (const refspecs of attempts) {
+    await git(['init', '--quiet', '--bare', '--template='], { signal });
+    try {
+      const args = ['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', ...options];
+      await git([...args, '--', address, ...refspecs], { signal });
+    } catch (error) {
+      if (error instanceof GitFailure && SERVER_CANNOT.test(error.message)) continue;
+      throw error;
+    }
+    try {
+      return (await git(['rev-parse', '--verify', `${commit.name}^{commit}`], { signal })).toString().trim();
+    } catch (error) {
+      if (!(error instanceof GitFailure)) throw error;
+      // The ref no longer leads to the commit. We start again with an empty repository, or git would treat the
+      // shallow history as complete.
+      await rm(repositoryIn(home), { recursive: true });
+    }
+  }
+  return undefined;
 }
 
 /** git has no limit of its own on what it fetches, so what it writes is watched. */
