@@ -1,6 +1,7 @@
 import type { BundleSource } from '@rukpak/api';
 import { pinnedSource } from '@rukpak/api/internal';
 
+import { withChildSignal } from '../child-signal.js';
 import { limitMessage, type TaskLimits } from '../limits.js';
 import { kindOf, type SourceKind } from './kinds.js';
 import { originOf } from './origin.js';
@@ -53,28 +54,25 @@ function runStep<T>(
 }
 
 /** Gives `step` a signal that also fires at the time limit. */
-export async function withTimeLimit<T>(
+export function withTimeLimit<T>(
   source: BundleSource,
   context: SourceContext,
   step: (context: SourceContext) => Promise<T>,
 ): Promise<T> {
-  const { signal, limits } = context;
-  signal.throwIfAborted();
-  const deadline = new AbortController();
-  const expire = (): void => deadline.abort(new Error(timeoutMessage(source, limits)));
-  const follow = (): void =>
-    (signal.reason as Error | undefined)?.name === 'TimeoutError' ? expire() : deadline.abort(signal.reason);
-  const timer = setTimeout(expire, limits.timeoutMs);
-  signal.addEventListener('abort', follow);
-  try {
-    return await step({ ...context, signal: deadline.signal });
-  } catch (error) {
-    // After an abort, the source's own error only says that its connection or process went away.
-    throw deadline.signal.aborted ? deadline.signal.reason : error;
-  } finally {
-    clearTimeout(timer);
-    signal.removeEventListener('abort', follow);
-  }
+  const timedOut = (): Error => new Error(timeoutMessage(source, context.limits));
+  return withChildSignal(context.signal, async (deadline) => {
+    const { signal } = deadline;
+    const timer = setTimeout(() => deadline.abort(timedOut()), context.limits.timeoutMs);
+    try {
+      return await step({ ...context, signal });
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      // After an abort, the source's own error only says that its connection or process went away.
+      throw (signal.reason as Error | undefined)?.name === 'TimeoutError' ? timedOut() : signal.reason;
+    } finally {
+      clearTimeout(timer);
+    }
+  });
 }
 
 function timeoutMessage(source: BundleSource, limits: TaskLimits): string {
