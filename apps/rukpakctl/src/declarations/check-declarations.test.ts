@@ -74,6 +74,8 @@ test.each<[RegExp | string, string, string]>([
   ['semver:', 'tag: v1, semver:', 'git.ref: set exactly one of branch, tag and commit'],
   ['>=1.2.0 <2.0.0', 'newest', 'git.ref.semver: is not a range'],
   ['directory: chart', 'directory: ../chart', 'must stay inside the bundle'],
+  ['directory: chart', 'directory: /chart', 'source.git.directory: path "/chart" leaves the bundle root'],
+  [...withSource('type: helmRepository; helmRepository: {url: "oci://example.com/a:1", chart: a}'), 'is not valid'],
   ['5m', '5 minutes', 'spec.follow.interval is not valid'],
   ['5m', '10ms', 'must be at least 1s'],
   [...withSource('type: helmRepository; helmRepository: {url: example.com, chart: a}'), 'must begin with http://'],

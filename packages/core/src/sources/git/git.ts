@@ -1,6 +1,5 @@
 import { isVersionTag } from '@rukpak/api/internal';
 
-import { bundlePath } from '../../archive/bundle-path.js';
 import { chooseVersion, requireRange } from '../../versions/choose.js';
 import { snapshotSecret, withoutLogin, withSpecLogin } from '../credentials.js';
 import { gather } from '../gather.js';
@@ -11,7 +10,7 @@ import { findDirectory } from './directory.js';
 import { GitFailure, type Repository } from './git-process.js';
 import { commitOf, listRefs, tagsIn, type Refs } from './refs.js';
 import type { Origin } from './related-remote.js';
-import { parseRemote, parseRef, type GitSource, type Ref } from './remote.js';
+import { parseDirectory, parseRemote, parseRef, type GitSource, type Ref } from './remote.js';
 import { withScratchRepository } from './scratch-repository.js';
 
 const CLONE_ERROR = 'bundle unpack git clone error: ';
@@ -33,7 +32,7 @@ export const gitSource: Source<GitSource> = {
 
   async fetch(pin, context) {
     const ref = parseRef(pin.ref);
-    const directory = bundlePath(pin.directory ?? '');
+    const directory = parseDirectory(pin);
     const wanted = { origin: originOf(pin, context), ref, named: context.bundle.spec.source.git?.ref };
     const files = await new Checkout(wanted, pin.submodules ?? false, context)
       .read(async (root, commit) => {

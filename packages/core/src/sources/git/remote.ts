@@ -1,6 +1,7 @@
 import type { BundleSource } from '@rukpak/api';
+import { messageOf } from '@rukpak/kube';
 
-import { quoted } from '../../archive/bundle-path.js';
+import { bundlePath, quoted } from '../../archive/bundle-path.js';
 import { InvalidInput } from '../../failure.js';
 
 export type GitSource = NonNullable<BundleSource['git']>;
@@ -33,6 +34,15 @@ export function parseRemote(repository: string): Remote {
 export function sshEndpointOf(address: string): { host: string; port: number } {
   const [, , host = '', port = ':22'] = SSH_URL.exec(address) ?? SCP_LIKE.exec(address) ?? [];
   return { host, port: Number(port.slice(1)) };
+}
+
+/** The path of the bundle in the repository, which is empty for its root. */
+export function parseDirectory({ directory = '' }: GitSource): string {
+  try {
+    return bundlePath(directory);
+  } catch (error) {
+    throw new InvalidInput(`git.directory: ${messageOf(error)}`, { cause: error });
+  }
 }
 
 export function parseRef({ branch, tag, commit }: GitSource['ref']): Ref {

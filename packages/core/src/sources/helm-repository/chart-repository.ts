@@ -2,6 +2,7 @@ import type { BundleSource } from '@rukpak/api';
 
 import type { Files } from '../../files.js';
 import type { VersionRequest } from '../../versions/choose.js';
+import { parseReference, type ImageReference } from '../image/reference.js';
 import type { Offer, FetchContext } from '../source.js';
 
 export type HelmRepositorySource = NonNullable<BundleSource['helmRepository']>;
@@ -17,3 +18,9 @@ export function versionRequestOf({ version }: HelmRepositorySource): Omit<Versio
 }
 
 export const isInRegistry = ({ url }: HelmRepositorySource): boolean => /^oci:/i.test(url);
+
+/** Where a registry has the chart. */
+export function parseChartReference({ url, chart }: HelmRepositorySource): ImageReference {
+  const name = `${url.slice('oci://'.length).replace(/\/+$/, '')}/${chart}`;
+  return parseReference(name, 'helmRepository.url with its chart');
+}

@@ -2,10 +2,15 @@ import { isVersionTag } from '@rukpak/api/internal';
 
 import { AUTH_TRUST_HINT, loginFor, loginHint, requireSecret } from '../credentials.js';
 import { loadPullSecret, type PullSecret } from '../image/pull-secret.js';
-import { nameOf, parseReference } from '../image/reference.js';
+import { nameOf } from '../image/reference.js';
 import { Registry } from '../image/registry.js';
 import type { FetchContext } from '../source.js';
-import { versionRequestOf, type ChartRepository, type HelmRepositorySource } from './chart-repository.js';
+import {
+  parseChartReference,
+  versionRequestOf,
+  type ChartRepository,
+  type HelmRepositorySource,
+} from './chart-repository.js';
 
 const tagOf = (version = ''): string => version.replaceAll('+', '_');
 
@@ -24,9 +29,9 @@ export const ociRepository: ChartRepository = {
     (await registryOf(pin, context)).files(pin.digest?.toLowerCase() || tagOf(pin.version)),
 };
 
-export async function registryOf({ url, chart, auth }: HelmRepositorySource, context: FetchContext): Promise<Registry> {
-  const name = `${url.slice('oci://'.length).replace(/\/+$/, '')}/${chart}`;
-  const repository = parseReference(name, 'helmRepository.url with its chart');
+export async function registryOf(source: HelmRepositorySource, context: FetchContext): Promise<Registry> {
+  const { auth } = source;
+  const repository = parseChartReference(source);
   const access = {
     repository,
     subject: `chart "oci://${nameOf(repository)}"`,
