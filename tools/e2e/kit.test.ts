@@ -41,6 +41,22 @@ const specOf = (id: string, source: object = { type: 'upload', upload: {} }) => 
   template: { spec: { provisionerClassName: id, source } },
 });
 
+async function run(name: string, outfile: string) {
+  // With no ClusterRoles of the test's, its rights are those of deploy/account.yaml.
+  const { kubeconfig } = await env.serviceAccount(ID);
+  const listeners = ['http', 'health-probe', 'metrics'].map((listener) => `--${listener}-bind-address=0`);
+  const running = await startDaemon({
+    name: ID,
+    command: process.execPath,
+    args: [outfile, `--kubeconfig=${kubeconfig}`, '--leader-elect', ...listeners],
+    env: { NODE_DEBUG: 'worker' },
+    logFile: join(env.dir, `${name}.log`),
+  });
+  onTestFinished(async () => void (await running.stop()));
+  await running.ready(() => running.logs().includes('"msg":"leading"'));
+  return running;
+}
+
 beforeAll(async () => {
   await outputOf(process.execPath, [shippedPath('tools/build/bundle-kit.mjs')], { cwd: shippedPath('packages/kit') });
   for (const id of [ID, NEIGHBOUR]) {
@@ -87,18 +103,7 @@ test.each([
   async ({ name, file, options }) => {
     const outfile = inProject(file);
     await build({ entryPoints: [inProject('own/main.ts')], platform: 'node', outfile, logLevel: 'error', ...options });
-    // With no ClusterRoles of the test's, its rights are those of deploy/account.yaml.
-    const { kubeconfig } = await env.serviceAccount(ID);
-    const listeners = ['http', 'health-probe', 'metrics'].map((listener) => `--${listener}-bind-address=0`);
-    const running = await startDaemon({
-      name: ID,
-      command: process.execPath,
-      args: [outfile, `--kubeconfig=${kubeconfig}`, '--leader-elect', ...listeners],
-      env: { NODE_DEBUG: 'worker' },
-      logFile: join(env.dir, `${name}.log`),
-    });
-    onTestFinished(async () => void (await running.stop()));
-    await running.ready(() => running.logs().includes('"msg":"leading"'));
+    const running = await run(name, outfile);
 
     // Large enough to be parsed on a thread, and for another thread to stand in for the Lease's renewal.
     const large = { ...CONFIG_MAP, metadata: { name }, data: { text: 'x'.repeat(400_000) } };
@@ -115,6 +120,36 @@ test.each([
     expect(await running.stop()).toMatchObject({ code: 0 });
   },
 );
+
+test.each([
+  { name: 'stable', runsAtRest: false },
+  { name: 'changing', runsAtRest: true },
+])('a $name supplement fills in a repair, and runs at rest: $runsAtRest', async ({ name, runsAtRest }) => {
+  const members = `supplementIsStable: ${!runsAtRest}, async supplement({ objects }) {
+    console.log('supplementing');
+    return { objects: objects.map((object) => ({ ...object, data: { filled: 'in' } })), state: { kept: 1 } };
+  },`;
+  const outfile = inProject(`${name}.mjs`);
+  const stdin = { contents: FORMAT.replace("name: 'yaml',", `$&${members}`), loader: 'ts' } as const;
+  await build({ stdin, outfile, format: 'esm', logLevel: 'error' });
+  const running = await run(name, outfile);
+  const configMap = { ...CONFIG_MAP, namespace: SYSTEM_NAMESPACE, name };
+  const source = env.serve({ 'a.json': JSON.stringify({ ...CONFIG_MAP, metadata: { name } }) });
+  await env.client.create({ ...BUNDLE_DEPLOYMENT, metadata: { name }, spec: specOf(ID, source) });
+  // The policy is no part of a revision, so changing it costs a reconcile and nothing else.
+  const runsAfter = async (deletionPolicy: string) => {
+    await env.client.patch({ ...BUNDLE_DEPLOYMENT, name }, { spec: { deletionPolicy } });
+    await env.installed(name);
+    return running.logs().split('supplementing').length;
+  };
+  await env.installed(name);
+  const before = await runsAfter('Orphan');
+  expect((await runsAfter('Delete')) > before).toBe(runsAtRest);
+
+  await env.client.delete(configMap);
+  await expect.poll(() => env.get(configMap)).toMatchObject({ data: { filled: 'in' } });
+  await env.uninstall(name);
+});
 
 describe.each([BUNDLE, BUNDLE_DEPLOYMENT, NAMESPACED_DEPLOYMENT])('the status of a $kind', (kind) => {
   const namespace = kind === NAMESPACED_DEPLOYMENT ? 'default' : undefined;

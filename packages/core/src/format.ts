@@ -85,6 +85,11 @@ export interface NeedsCrdsToRender<Config = unknown> {
 export interface Supplements<Memo = unknown> {
   /** Fills in what must live outside revisions, such as certificates. Runs on every reconcile. */
   supplement?(input: SupplementInput<Memo>, context: FormatContext): Promise<Supplement | undefined>;
+  /**
+   * Promises that `supplement` gives the same result for the same revision and state until its `refreshAt`. It is then
+   * not run for a deployment at rest, whose manifests need not be read.
+   */
+  supplementIsStable?: boolean;
 }
 
 /** For a format whose own tools expect a record of each release, as `helm list` does. */

@@ -81,7 +81,7 @@ function clientPaths(object: KubeObject): Path[] {
   return recordsAt(object, 'webhooks').map((_, index) => ['webhooks', index, 'clientConfig']);
 }
 
-/** Copies only what lies on the path: a CRD can be megabytes, and this runs on every reconcile. */
+/** Copies only what lies on the path: a CRD can be megabytes. */
 function withField<Value>(value: Value, [step, ...rest]: Path, leaf: string): Value {
   if (step === undefined) return leaf as Value;
   const child = withField(fieldAt(value, step), rest, leaf);

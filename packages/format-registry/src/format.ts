@@ -51,6 +51,7 @@ export const registryFormat: Format<RegistryConfig, ServingCertificate[]> = {
   },
 
   supplement: fillCertificates,
+  supplementIsStable: true,
 
   async identify(content, context) {
     const { packageName, operator, crds } = await readBundle(filesUnder(content, REGISTRY_LAYOUT.original), context);

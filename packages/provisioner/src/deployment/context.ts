@@ -1,4 +1,4 @@
-import type { References } from '@rukpak/core';
+import type { References, Supplement } from '@rukpak/core';
 import type { MakeRoom, Policy } from '@rukpak/core/internal';
 import type { Target } from '@rukpak/engine';
 import type { ObjectIndex } from '@rukpak/engine/internal';
@@ -7,12 +7,20 @@ import type { BuildRequest, FormatRunner, Installation, RenderCache } from '@ruk
 
 import type { Runtime } from '../runtime.js';
 
+export interface IndexedRevision {
+  id: string;
+  summary: LoadedRevision;
+  index: ObjectIndex;
+  /** The state from which the format filled in the objects, and when it wants to do so again. */
+  supplement: Pick<Supplement, 'state' | 'refreshAt'>;
+}
+
 /** What is remembered of a deployment between reconciles. Losing it costs a little time and nothing else. */
 export interface DeploymentMemory {
   lifecycle?: Memory;
   render?: RenderCache;
   /** Stands in for the installed revision, whose manifests are then needed only when something has drifted. */
-  installed?: { id: string; summary: LoadedRevision; index: ObjectIndex };
+  installed?: IndexedRevision;
   /** The cached ledger has been held against the status and the objects. */
   trustsLedger?: boolean;
   /** The watch has shown the finalizer of --cascade=orphan, which may be gone before the garbage collector has left a trace. */
