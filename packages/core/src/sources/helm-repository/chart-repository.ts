@@ -1,5 +1,6 @@
 import type { BundleSource } from '@rukpak/api';
 
+import { InvalidInput } from '../../failure.js';
 import type { Files } from '../../files.js';
 import type { VersionRequest } from '../../versions/choose.js';
 import { parseReference, type ImageReference } from '../image/reference.js';
@@ -21,6 +22,13 @@ export const isInRegistry = ({ url }: HelmRepositorySource): boolean => /^oci:/i
 
 /** Where a registry has the chart. */
 export function parseChartReference({ url, chart }: HelmRepositorySource): ImageReference {
-  const name = `${url.slice('oci://'.length).replace(/\/+$/, '')}/${chart}`;
-  return parseReference(name, 'helmRepository.url with its chart');
+  const address = url.slice('oci://'.length).replace(/\/+$/, '');
+  // Neither is quoted, because it could hold a password. A tag that passed here would be ignored.
+  const pins = 'put a version in helmRepository.version, and a digest in helmRepository.digest';
+  if (/[:@]/.test(chart)) throw new InvalidInput(`helmRepository.chart must be a name alone: ${pins}`);
+  if (/^[^/]*@/.test(address))
+    throw new InvalidInput('helmRepository.url takes no login: put it in the Secret that auth.secret names');
+  if (/\/.*[:@]/.test(address))
+    throw new InvalidInput(`helmRepository.url must end before the chart's name, which goes in chart: ${pins}`);
+  return parseReference(`${address}/${chart}`, 'helmRepository.url with its chart');
 }
