@@ -5,7 +5,7 @@ export { investigate } from './health/investigate.js';
 export { outcomeOf } from './health/rules.js';
 export { isMadeByHook, rolloutHooks, runsToCompletion } from './hooks.js';
 export { assessHealth, isApplied, problemOfAbsent } from './inspect.js';
-export { standingInFor } from './crds/shared.js';
+export { isSameManifest, standingInFor } from './crds/shared.js';
 export { isShared } from './marks.js';
 export { shortDigest } from './digest.js';
 export { preflight } from './preflight.js';

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 
 import { manifestHash } from '../digest.js';
 import { HASH_ANNOTATION, withMetadata } from '../marks.js';
-import { chooseSharedCrd, standingInFor } from './shared.js';
+import { chooseSharedCrd, isSameManifest, standingInFor } from './shared.js';
 
 function crd(spec, names = ['v1']) {
   const schema = { openAPIV3Schema: { type: 'object', properties: { spec: { type: 'object', ...spec } } } };
@@ -44,4 +44,13 @@ test.each([
   const applied = withMetadata(VERSIONS[live], { annotations: { [HASH_ANNOTATION]: manifestHash(VERSIONS[live]) } });
   const wanted = { manifest: VERSIONS[wants], installed, previous: VERSIONS[previous] };
   expect(chooseSharedCrd(wanted, applied, alone)).toEqual({ leaves, lacks });
+});
+
+test.each([
+  ['new', 'new', true],
+  ['new', 'other', false],
+  ['otherAfterRollback', 'new', true],
+  ['otherAfterRollback', 'other', false],
+])('%s and then %s is the same manifest: %s', (previous, next, isSame) => {
+  expect(isSameManifest(VERSIONS[previous], VERSIONS[next])).toBe(isSame);
 });

@@ -38,6 +38,12 @@ export function standingInFor(shipped: KubeObject, kept: KubeObject): KubeObject
   return withMetadata(kept, { annotations: { [SHIPPED_ANNOTATION]: shippedHash(shipped) } });
 }
 
+/** Whether `previous` is this very manifest, even if a rollback has marked it as standing in for another. */
+export function isSameManifest(previous: KubeObject, manifest: KubeObject): boolean {
+  const isStandIn = annotationOf(previous, SHIPPED_ANNOTATION) !== undefined;
+  return manifestHash(previous) === manifestHash(isStandIn ? standingInFor(previous, manifest) : manifest);
+}
+
 function shippedHash(manifest: KubeObject): string {
   return annotationOf(manifest, SHIPPED_ANNOTATION) ?? manifestHash(manifest);
 }

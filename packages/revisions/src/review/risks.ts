@@ -1,5 +1,6 @@
 import { majorOf } from '@rukpak/api/internal';
-import { manifestHash, type Change } from '@rukpak/engine';
+import type { Change } from '@rukpak/engine';
+import { isSameManifest } from '@rukpak/engine/internal';
 import { describeRef, fieldAt, groupKindOf, groupOf, recordsAt, type KubeObject } from '@rukpak/kube';
 
 import { newlyGranted } from './rbac.js';
@@ -58,7 +59,7 @@ function predecessorOf(manifest: KubeObject, all: readonly Change[]): KubeObject
 /** False where the write only repairs what the last revision had too. */
 function isNewManifest(change: Change): boolean {
   const wanted = change.type !== 'share' && 'wanted' in change ? change.wanted : undefined;
-  return wanted !== undefined && (!wanted.previous || manifestHash(wanted.previous) !== manifestHash(wanted.manifest));
+  return wanted !== undefined && (!wanted.previous || !isSameManifest(wanted.previous, wanted.manifest));
 }
 
 export function risksOf(changes: readonly Change[]): string[] {
