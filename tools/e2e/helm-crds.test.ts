@@ -75,6 +75,9 @@ describe.concurrent('a chart', () => {
     await releases.install('valves', version('flow', { size, flow: size }));
     expect(await hookIn('valves')).toMatchObject({ spec: { flow: 1 } });
 
+    await releases.deploy('valves', chart({ app: DEPLOYMENT }, { 'crds/valve.yaml': crdOf('Valve', { size }) }));
+    await env.condition('valves', 'Installed', { message: "a past hook's Valve valves/hook (spec.flow)" });
+
     await releases.install('new-valves', version('seal', { size, flow: size, seal: size }));
     expect(await hookIn('new-valves')).toMatchObject({ spec: { seal: 1 } });
   });

@@ -4,7 +4,7 @@ import { cacheKey, fieldAt, hasStatus, messageOf, stringifyJson, summarize } fro
 import type { Kind, KubeClient, KubeObject } from '@rukpak/kube';
 
 import type { Path } from '../fields/paths.js';
-import { annotationOf } from '../marks.js';
+import { HOOK_RUN_ANNOTATION, annotationOf } from '../marks.js';
 import { droppedFields, prunedFields } from './pruned-fields.js';
 import { compileSchema } from './schema-validator.js';
 import { instanceKind, schemaOf, storageVersionOf, storedVersionsOf, usesWebhook, versionsOf } from './versions.js';
@@ -95,8 +95,9 @@ async function examine(
     for (const live of items) {
       const resource = foresee(live);
       if (!resource) continue;
+      const name = `${annotationOf(live, HOOK_RUN_ANNOTATION) ? "a past hook's " : ''}${kind.kind} ${cacheKey(live.metadata)}`;
       const note = (list: string[], details: string[]): unknown =>
-        details.length > 0 && list.push(`${kind.kind} ${cacheKey(live.metadata)} (${details.slice(0, 3).join(', ')})`);
+        details.length > 0 && list.push(`${name} (${details.slice(0, 3).join(', ')})`);
       // Compiling a large schema takes a while, and most CRDs have no instances.
       validators ??= await Promise.all([compileSchema(before ?? {}), compileSchema(after)]);
       const known = new Set(validators[0](live));
